@@ -1,0 +1,91 @@
+// The number systems that the recursions run in. Each holds a probability as a `Value`, and offers
+// the same few operations on it.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+
+namespace cochlet::hmm {
+
+/// Natural logs in steps of 1/256, for cores without an FPU. A sum is within 0.015 of the true log.
+struct IntegerLog {
+  using Value = std::int32_t;
+  using Total = std::int64_t;  ///< A log-likelihood, in the same steps.
+
+  static constexpr Value kNat = 256;
+  static constexpr Value kOne = 0;
+  /// Far enough from the type's limit that a product of several zeros does not overflow.
+  static constexpr Value kZero = -(1 << 28);
+  static constexpr Total kImpossible = std::numeric_limits<Total>::min();
+
+  static constexpr bool is_zero(Value a) { return a < kZero / 2; }
+  static constexpr Value times(Value a, Value b) { return a + b; }
+  static constexpr Value over(Value a, Value b) { return is_zero(a) ? kZero : a - b; }
+
+  // A fourth power stands in for log(1 + exp(-gap)): it needs no table, so it vectorises.
+  static constexpr Value plus(Value a, Value b) {
+    constexpr Value kReach = 1512;
+    const Value larger = std::max(a, b);
+    const Value closeness = std::max(kReach - (larger - std::min(a, b)), 0);
+    const Value square = (closeness * closeness * 194) >> 16;
+    return larger + ((square * square + (1 << 17)) >> 18);
+  }
+
+  static constexpr Total log_of(Value a) { return a; }
+  static constexpr Value from_log(double nats) {
+    constexpr double kLimit = kZero / (2.0 * kNat);
+    return nats <= kLimit ? kZero : static_cast<Value>(nats * kNat + (nats < 0 ? -0.5 : 0.5));
+  }
+  static constexpr double to_nats(Total total) {
+    return total == kImpossible ? -std::numeric_limits<double>::infinity()
+                                : static_cast<double>(total) / kNat;
+  }
+};
+
+/// What the two floating-point systems share: a log-likelihood is a double, in nats.
+struct FloatingTotal {
+  using Total = double;
+  static constexpr Total kImpossible = -std::numeric_limits<double>::infinity();
+  static constexpr double to_nats(Total total) { return total; }
+};
+
+/// Natural logs in floating point. They cannot underflow, and Viterbi needs only their sums.
+template <class Real>
+struct FloatLog : FloatingTotal {
+  using Value = Real;
+
+  static constexpr Value kOne = 0;
+  static constexpr Value kZero = -std::numeric_limits<Real>::infinity();
+
+  static constexpr bool is_zero(Value a) { return !(a > kZero); }
+  static constexpr Value times(Value a, Value b) { return a + b; }
+  static constexpr Value over(Value a, Value b) { return a - b; }
+  static Value plus(Value a, Value b) {
+    const Value larger = std::max(a, b);
+    return is_zero(larger) ? kZero : larger + std::log1p(std::exp(std::min(a, b) - larger));
+  }
+
+  static constexpr Total log_of(Value a) { return static_cast<Total>(a); }
+  static constexpr Value from_log(double nats) { return static_cast<Value>(nats); }
+};
+
+/// Plain probabilities, rescaled at every frame. The fastest for sums where there is an FPU.
+template <class Real>
+struct Scaled : FloatingTotal {
+  using Value = Real;
+
+  static constexpr Value kOne = 1;
+  static constexpr Value kZero = 0;
+
+  static constexpr bool is_zero(Value a) { return !(a > kZero); }
+  static constexpr Value times(Value a, Value b) { return a * b; }
+  static constexpr Value over(Value a, Value b) { return a / b; }
+  static constexpr Value plus(Value a, Value b) { return a + b; }
+
+  static Total log_of(Value a) { return static_cast<Total>(std::log(a)); }
+  static Value from_log(double nats) { return static_cast<Value>(std::exp(nats)); }
+};
+
+}  // namespace cochlet::hmm

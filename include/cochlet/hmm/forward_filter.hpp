@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cochlet/hmm/recursions.hpp>
+#include <span>
+
+namespace cochlet::hmm {
+
+/// The online forward filter, in the caller's memory: 2 x states values.
+///
+/// Give `step` each frame's likelihood under every state. `posterior` is then P(state | the frames
+/// so far). Both are in the transitions' arithmetic.
+template <class Transitions>
+class BasicForwardFilter {
+ public:
+  using Numbers = typename Transitions::Arithmetic;
+  using Value = typename Numbers::Value;
+
+  constexpr BasicForwardFilter() = default;
+  constexpr BasicForwardFilter(const Transitions& transitions, std::span<Value> values)
+      : transitions_(transitions), values_(values.data()) {}
+
+  /// Returns false if no state could have produced the frame. The filter then keeps its prediction,
+  /// and the log-likelihood is minus infinity until `reset`.
+  constexpr bool step(std::span<const Value> scores) {
+    Value* prior = values_ + transitions_.states();
+    if (started_) {
+      sum_arcs(transitions_, values_, prior);
+    } else {
+      fill_with_start(transitions_, prior);
+    }
+    started_ = true;
+    const auto sum = [](Value a, Value b) { return Numbers::plus(a, b); };
+    return likelihood_.include(observe(transitions_, prior, scores.data(), values_, sum));
+  }
+
+  /// Meaningful after the first `step`.
+  [[nodiscard]] constexpr std::span<const Value> posterior() const {
+    return {values_, transitions_.states()};
+  }
+  /// The natural log of P(the frames so far).
+  [[nodiscard]] constexpr double log_likelihood() const { return likelihood_.nats(); }
+
+  constexpr void reset() {
+    started_ = false;
+    likelihood_ = {};
+  }
+
+ private:
+  Transitions transitions_{};
+  Value* values_ = nullptr;
+  LogProduct<Numbers> likelihood_;
+  bool started_ = false;
+};
+
+/// A forward filter that holds its own memory, for a state count known at compile time.
+template <class Transitions>
+class ForwardFilter : public BasicForwardFilter<Transitions> {
+ public:
+  explicit constexpr ForwardFilter(const Transitions& transitions)
+      : BasicForwardFilter<Transitions>(transitions, memory_) {}
+  ForwardFilter(const ForwardFilter&) = delete;
+  ForwardFilter& operator=(const ForwardFilter&) = delete;
+
+ private:
+  ValueOf<Transitions> memory_[2 * Transitions::kStates]{};
+};
+
+}  // namespace cochlet::hmm

@@ -1,0 +1,105 @@
+// The recursions over one frame's arcs. No array may overlap another.
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+namespace cochlet::hmm {
+
+template <class Transitions>
+using ValueOf = typename Transitions::Arithmetic::Value;
+
+template <class Transitions>
+constexpr void fill_with_start(const Transitions& transitions, ValueOf<Transitions>* next) {
+  for (std::size_t state = 0; state < transitions.states(); ++state) {
+    next[state] = transitions.start(state);
+  }
+}
+
+/// next[j] = the sum over i of previous[i] x a(i, j).
+template <class Transitions>
+constexpr void sum_arcs(const Transitions& transitions, const ValueOf<Transitions>* previous,
+                        ValueOf<Transitions>* next) {
+  using Numbers = typename Transitions::Arithmetic;
+  std::fill_n(next, transitions.states(), Numbers::kZero);
+  transitions.for_each_run([=](const auto run) {
+    auto* __restrict sums = next + run.first_target;
+    for (std::size_t arc = 0; arc < run.count; ++arc) {
+      const auto through = Numbers::times(previous[run.source(arc)], run.weight(arc));
+      sums[arc] = Numbers::plus(sums[arc], through);
+    }
+  });
+}
+
+/// next[j] = the largest previous[i] x a(i, j), and sources[j] = that i. The earlier run wins a
+/// tie.
+template <class Transitions>
+constexpr void best_arcs(const Transitions& transitions, const ValueOf<Transitions>* previous,
+                         ValueOf<Transitions>* next, typename Transitions::State* sources) {
+  using Numbers = typename Transitions::Arithmetic;
+  using State = typename Transitions::State;
+  std::fill_n(next, transitions.states(), Numbers::kZero);
+  std::fill_n(sources, transitions.states(), State{0});
+  transitions.for_each_run([=](const auto run) {
+    auto* __restrict best = next + run.first_target;
+    auto* __restrict from = sources + run.first_target;
+    for (std::size_t arc = 0; arc < run.count; ++arc) {
+      const auto through = Numbers::times(previous[run.source(arc)], run.weight(arc));
+      const bool better = through > best[arc];
+      best[arc] = better ? through : best[arc];
+      from[arc] = better ? static_cast<State>(run.source(arc)) : from[arc];
+    }
+  });
+}
+
+/// Sets `weights` to `prior` x `scores`, divided by their combination (a sum or a maximum), and
+/// returns that divisor. Dividing at every frame keeps a stream of any length in range.
+///
+/// A zero divisor means that the frame was impossible. `weights` then holds the prior alone or, if
+/// every path has ended, the start, so that the stream can go on.
+template <class Transitions, class Combine>
+constexpr ValueOf<Transitions> observe(const Transitions& transitions,
+                                       const ValueOf<Transitions>* prior,
+                                       const ValueOf<Transitions>* scores,
+                                       ValueOf<Transitions>* __restrict weights, Combine combine) {
+  using Numbers = typename Transitions::Arithmetic;
+  const std::size_t states = transitions.states();
+  const auto normalise = [&](auto weight_of) {
+    auto divisor = Numbers::kZero;
+    for (std::size_t state = 0; state < states; ++state) {
+      weights[state] = weight_of(state);
+      divisor = combine(divisor, weights[state]);
+    }
+    if (Numbers::is_zero(divisor)) return Numbers::kZero;
+    for (std::size_t state = 0; state < states; ++state) {
+      weights[state] = Numbers::over(weights[state], divisor);
+    }
+    return divisor;
+  };
+  const auto divisor =
+      normalise([=](std::size_t s) { return Numbers::times(prior[s], scores[s]); });
+  if (Numbers::is_zero(divisor) &&
+      Numbers::is_zero(normalise([=](std::size_t s) { return prior[s]; }))) {
+    fill_with_start(transitions, weights);
+  }
+  return divisor;
+}
+
+/// The log of a product of per-frame divisors. It stays impossible once one of them is zero.
+template <class Numbers>
+class LogProduct {
+ public:
+  /// Returns false if `factor` is zero.
+  constexpr bool include(typename Numbers::Value factor) {
+    const bool possible = !Numbers::is_zero(factor);
+    const bool alive = possible && total_ != Numbers::kImpossible;
+    total_ = alive ? total_ + Numbers::log_of(factor) : Numbers::kImpossible;
+    return possible;
+  }
+  [[nodiscard]] constexpr double nats() const { return Numbers::to_nats(total_); }
+
+ private:
+  typename Numbers::Total total_ = 0;
+};
+
+}  // namespace cochlet::hmm
