@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace cochlet::host {
+
+/// A fault in a user's file. Its message is "FILE: cause".
+class FileError : public std::runtime_error {
+ public:
+  FileError(const std::filesystem::path& file, std::string_view cause)
+      : std::runtime_error(file.string() + ": " + std::string(cause)) {}
+};
+
+/// Refuses a file of more than `max_bytes` before reading it.
+std::vector<std::uint8_t> read_file(const std::filesystem::path& path, std::size_t max_bytes);
+
+/// Leaves either the old file or the whole of the new one.
+void write_atomically(const std::filesystem::path& path, std::string_view contents);
+
+}  // namespace cochlet::host

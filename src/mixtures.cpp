@@ -1,0 +1,24 @@
+#include <algorithm>
+#include <cochlet/model.hpp>
+
+#include "kernels.hpp"
+
+namespace cochlet {
+
+void Mixtures::score(const Features& features, Score* scores) const {
+  std::array<std::int32_t, kMaxGaussians> sums;
+  const std::size_t states_at_once = kMaxGaussians / gaussians;
+  for (std::size_t first = 0; first < states; first += states_at_once) {
+    const std::size_t rows = std::min(states_at_once, states - first) * gaussians;
+    const std::size_t first_row = first * gaussians;
+    kernels::multiply({means[first_row].data(), biases + first_row, rows, kFeatureSize},
+                      features.data(), sums.data());
+    for (std::size_t row = 0; row < rows; row += gaussians) {
+      std::int32_t best = sums[row];
+      for (std::size_t i = 1; i < gaussians; ++i) best = std::max(best, sums[row + i]);
+      *scores++ = best >> kExtraBits;
+    }
+  }
+}
+
+}  // namespace cochlet
