@@ -16,7 +16,7 @@ constexpr std::size_t kMaxModelBytes = 64U << 20U;
 template <class Item>
 void append(Buffer& buffer, const Item* items, std::size_t count = 1) {
   const auto* bytes = reinterpret_cast<const std::uint8_t*>(items);
-  buffer.insert(buffer.end(), bytes, bytes + count * sizeof(Item));
+  std::copy_n(bytes, count * sizeof(Item), std::back_inserter(buffer));
 }
 
 void append(Buffer& buffer, const Mixtures& mixtures) {
