@@ -1,0 +1,2 @@
+// Every command, in the order of the help. COMMAND(x) is add_x(Command& program), in x.cpp.
+COMMAND(spot)

@@ -1,0 +1,73 @@
+#include "output.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <host/files.hpp>
+#include <train/host_spotter.hpp>
+
+#include "json.hpp"
+
+namespace cochlet::cli {
+namespace {
+
+using train::to_seconds;
+constexpr std::string_view kKeyword = "keyword";
+
+}  // namespace
+
+void DetectionFormat::add_to(Command& command) {
+  command.option("--format", "", &name, "json is JSON Lines; labels is for Audacity")
+      .choices({"table", "json", "labels"});
+}
+
+std::string DetectionFormat::heading(const Model& model, bool with_files) const {
+  if (name != "table") return {};
+  return fmt::format("{:>9} {:>9}  {:<{}}  confidence{}\n", "start", "end", kKeyword,
+                     keyword_width(model, kKeyword.size()), with_files ? "  file" : "");
+}
+
+std::string DetectionFormat::line(const Model& model, std::string_view file,
+                                  const Detection& detection) const {
+  const double start = to_seconds(detection.start);
+  const double end = to_seconds(detection.end);
+  const double confidence = train::to_confidence(detection.log_odds);
+  if (name == "labels") {
+    return fmt::format("{:.6f}\t{:.6f}\t{}\n", start, end, printable(detection.name));
+  }
+  if (name == "table") {
+    return fmt::format("{:9.2f} {:9.2f}  {:<{}}  {:10.3f}{}{}\n", start, end,
+                       printable(detection.name), keyword_width(model, kKeyword.size()), confidence,
+                       file.empty() ? "" : "  ", printable(file));
+  }
+  Json json;
+  json.set("file", file).set("keyword", detection.name).set("start", start).set("end", end);
+  json.set("detected_at", to_seconds(detection.detected_at));
+  json.set("confidence", confidence).set("log_odds", train::to_nats(detection.log_odds));
+  return json.dump() + '\n';
+}
+
+void print_now(std::string_view text) {
+  if (text.empty()) return;
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw host::FileError("standard output", std::strerror(errno));
+  }
+}
+
+std::string printable(std::string_view text) {
+  std::string shown{text};
+  const auto is_control = [](unsigned char byte) { return byte < ' ' || byte == 0x7F; };
+  std::ranges::replace_if(shown, is_control, '?');
+  return shown;
+}
+
+std::size_t keyword_width(const Model& model, std::size_t least) {
+  for (std::size_t index = 0; index < model.keyword_count(); ++index) {
+    least = std::max(least, model.keyword(index).name().size());
+  }
+  return least;
+}
+
+}  // namespace cochlet::cli
