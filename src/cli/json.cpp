@@ -47,4 +47,8 @@ std::string Json::dump() const {
   return value_->json.dump(-1, ' ', false, nlohmann::ordered_json::error_handler_t::replace);
 }
 
+std::string valid_utf8(std::string_view text) {
+  return nlohmann::ordered_json::parse(Json(text).dump()).get<std::string>();
+}
+
 }  // namespace cochlet::cli

@@ -42,4 +42,7 @@ class Json {
   std::unique_ptr<Value> value_;
 };
 
+/// With U+FFFD in place of bytes that are not UTF-8.
+std::string valid_utf8(std::string_view text);
+
 }  // namespace cochlet::cli
