@@ -17,6 +17,7 @@ include(cmake/device_library.cmake)
 
 if(COCHLET_PROGRAM)
   add_subdirectory(platform/host)
+  add_subdirectory(src/hmm)
   add_subdirectory(src/train)
   add_subdirectory(src/cli)
 endif()

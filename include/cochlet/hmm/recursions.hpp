@@ -1,4 +1,5 @@
-// The recursions over one frame's arcs. No array may overlap another.
+// The recursions over one frame's arcs. No array may overlap another. `previous` is a pointer, or
+// acts as one: the host gives one that spreads each value over the lanes of a vector.
 #pragma once
 
 #include <algorithm>
@@ -17,8 +18,8 @@ constexpr void fill_with_start(const Transitions& transitions, ValueOf<Transitio
 }
 
 /// next[j] = the sum over i of previous[i] x a(i, j).
-template <class Transitions>
-constexpr void sum_arcs(const Transitions& transitions, const ValueOf<Transitions>* previous,
+template <class Transitions, class Values>
+constexpr void sum_arcs(const Transitions& transitions, const Values previous,
                         ValueOf<Transitions>* next) {
   using Numbers = typename Transitions::Arithmetic;
   std::fill_n(next, transitions.states(), Numbers::kZero);
@@ -31,10 +32,25 @@ constexpr void sum_arcs(const Transitions& transitions, const ValueOf<Transition
   });
 }
 
+/// The backward recursion: previous[i] = the sum over j of a(i, j) x next[j].
+template <class Transitions>
+constexpr void sum_arcs_backward(const Transitions& transitions, const ValueOf<Transitions>* next,
+                                 ValueOf<Transitions>* previous) {
+  using Numbers = typename Transitions::Arithmetic;
+  std::fill_n(previous, transitions.states(), Numbers::kZero);
+  transitions.for_each_run([=](const auto run) {
+    auto* __restrict sums = previous;
+    for (std::size_t arc = 0; arc < run.count; ++arc) {
+      const auto through = Numbers::times(next[run.first_target + arc], run.weight(arc));
+      sums[run.source(arc)] = Numbers::plus(sums[run.source(arc)], through);
+    }
+  });
+}
+
 /// next[j] = the largest previous[i] x a(i, j), and sources[j] = that i. The earlier run wins a
 /// tie.
-template <class Transitions>
-constexpr void best_arcs(const Transitions& transitions, const ValueOf<Transitions>* previous,
+template <class Transitions, class Values>
+constexpr void best_arcs(const Transitions& transitions, const Values previous,
                          ValueOf<Transitions>* next, typename Transitions::State* sources) {
   using Numbers = typename Transitions::Arithmetic;
   using State = typename Transitions::State;
@@ -45,7 +61,7 @@ constexpr void best_arcs(const Transitions& transitions, const ValueOf<Transitio
     auto* __restrict from = sources + run.first_target;
     for (std::size_t arc = 0; arc < run.count; ++arc) {
       const auto through = Numbers::times(previous[run.source(arc)], run.weight(arc));
-      const bool better = through > best[arc];
+      const auto better = through > best[arc];
       best[arc] = better ? through : best[arc];
       from[arc] = better ? static_cast<State>(run.source(arc)) : from[arc];
     }

@@ -1,0 +1,22 @@
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+
+# The host's half of the HMM library. It knows nothing of audio.
+add_library(cochlet_hmm STATIC
+  emitter.cpp
+  engine.cpp
+  gaussian_emitter.cpp
+  gaussian_update.cpp
+  graph.cpp
+  initialise.cpp
+  learning.cpp
+  linear_algebra.cpp
+  model.cpp)
+add_library(cochlet::hmm ALIAS cochlet_hmm)
+target_compile_features(cochlet_hmm PUBLIC cxx_std_20)
+target_include_directories(cochlet_hmm PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_link_libraries(cochlet_hmm PRIVATE Eigen3::Eigen fmt::fmt OpenMP::OpenMP_CXX)
+# Vectors never cross a call, so their calling convention does not matter.
+target_compile_options(cochlet_hmm PRIVATE -Wno-psabi -fno-trapping-math)
+cochlet_warn(cochlet_hmm)

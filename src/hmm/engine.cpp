@@ -1,0 +1,352 @@
+#include "engine.hpp"
+
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "stepper.hpp"
+#include "tables.hpp"
+
+namespace cochlet::hmm {
+namespace {
+
+constexpr double kNever = Logs::kZero;
+constexpr std::size_t kMaxLatticeCells = std::size_t{1} << 28;
+
+void check_lattice(const Graph& graph, const Sequence& sequence) {
+  if (sequence.size() * graph.width <= kMaxLatticeCells) return;
+  throw Error(fmt::format(
+      "{} frames of {} states are more than the {} cells of a whole trellis. Cut the sequence up, "
+      "or use a fixed lag",
+      sequence.size(), graph.width, kMaxLatticeCells));
+}
+
+std::size_t first_unit(const Graph& graph, const Sequence& sequence, std::size_t frame) {
+  return sequence.inputs.empty() ? 0 : sequence.inputs[frame] * graph.units_per_input;
+}
+
+template <class Numbers>
+Buffer origin_of(const Graph& graph) {
+  Buffer origin(graph.width, Numbers::kZero);
+  origin[0] = Numbers::kOne;
+  return origin;
+}
+
+template <class Numbers>
+Buffer start_of(const Graph& graph) {
+  Buffer start(graph.width);
+  Stepper<Numbers>(graph).sum(graph.opening, origin_of<Numbers>(graph).data(), start.data());
+  return start;
+}
+
+template <class Visitor>
+void for_each_block(const Sequence& sequence, std::size_t capacity, Visitor visit) {
+  const std::size_t frames = sequence.size();
+  for (std::size_t first = 0; first < frames; first += capacity) {
+    visit(Block{sequence, first, std::min(capacity, frames - first)});
+  }
+}
+
+/// Calls `work(stepper)` vectorised, with the width known at compile time if the model is small:
+/// loops and branches would cost such a model more than its arithmetic.
+template <class Numbers, class Work>
+auto with_stepper(const Graph& graph, Work work) {
+  const auto run = [&](auto stepper) { return vectorised([&] { return work(stepper); }); };
+  const bool is_dense = graph.steps.size() == 1 && graph.steps[0][0].is_dense();
+  if (is_dense && graph.width == 4) return run(Stepper<Numbers, 4>(graph));
+  if (is_dense && graph.width == 8) return run(Stepper<Numbers, 8>(graph));
+  return run(Stepper<Numbers>(graph));
+}
+
+// Plain probabilities are many times faster than logs, but a path that underflows is lost for good,
+// and later frames may show it to have been the best. So this pass proves its answer or gives none.
+// If every state leads to every other, the rest stand in for a lost path. Otherwise a second vector
+// takes the same steps, gaining at each frame the most that could have been lost.
+class PlainForward {
+ public:
+  PlainForward(const Engine& engine, const Sequence& sequence)
+      : graph_(engine.graph()),
+        sequence_(sequence),
+        scorer_(engine),
+        values_(start_of<Plain>(graph_)),
+        lost_(graph_.width),
+        prior_(graph_.width) {}
+
+  /// Writes each frame's values, at some scale, unless `lattice` is null. The last row sums to 1.
+  std::optional<double> run(double* lattice) {
+    with_stepper<Plain>(graph_, [&](auto& stepper) {
+      for_each_block(sequence_, scorer_.capacity(), [&](Block block) {
+        if (proven_) advance(stepper, block, lattice);
+      });
+    });
+    for (std::size_t state = 0; state < graph_.width; ++state) {
+      values_[state] *= graph_.end[state];
+      lost_[state] *= graph_.end[state];
+    }
+    rescale(values_.data(), total_of(values_));
+    if (!proven_) return std::nullopt;
+    if (lattice != nullptr)
+      std::ranges::copy(values_, lattice + (sequence_.size() - 1) * graph_.width);
+    return log_scale_;
+  }
+
+ private:
+  static constexpr double kRescaleBelow = 1e-30;
+  static constexpr double kLeastTotal = 1e-170;
+  static constexpr double kMostLost = 1e-300;
+  static constexpr double kTolerance = 1e-12;
+
+  template <class Steps>
+  void advance(Steps& stepper, Block block, double* lattice) {
+    const std::size_t width = stepper.width();
+    const double* scores = scorer_.scores(block, log_scale_);
+    double* values = values_.data();
+    double* prior = prior_.data();
+    for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
+      if (frame == 0) {
+        std::copy_n(values, width, prior);
+      } else {
+        stepper.sum(graph_.step_into(sequence_, frame), values, prior);
+      }
+      Lanes sums = {};
+      for (std::size_t state = 0; state < width; state += kLanes) {
+        const Lanes product = load(prior + state) * load(scores + state);
+        store(product, values + state);
+        if (lattice != nullptr) store(product, lattice + frame * width + state);
+        sums += product;
+      }
+      if (!graph_.mixes) {
+        if (frame > 0) stepper.sum(graph_.step_into(sequence_, frame), lost_.data(), prior);
+        for (std::size_t state = 0; state < width; state += kLanes) {
+          const Lanes kept = frame > 0 ? load(prior + state) * load(scores + state) : Lanes{};
+          store(kept + kMostLost, &lost_[state]);
+        }
+      }
+      if (const double total = sum_of(sums); total < kRescaleBelow) [[unlikely]] {
+        rescale(values, total);
+        if (lattice != nullptr) std::copy_n(values, width, lattice + frame * width);
+      }
+      scores += width;
+    }
+  }
+
+  void rescale(double* values, double total) {
+    proven_ = proven_ && total > kLeastTotal && total_of(lost_) < kTolerance * total;
+    if (!proven_) return;
+    log_scale_ += std::log(total);
+    const double factor = 1 / total;
+    for (std::size_t state = 0; state < graph_.width; ++state) {
+      values[state] *= factor;
+      lost_[state] *= factor;
+    }
+  }
+
+  const Graph& graph_;
+  const Sequence& sequence_;
+  StateScorer scorer_;
+  Buffer values_;
+  Buffer lost_;
+  Buffer prior_;
+  double log_scale_ = 0;
+  bool proven_ = true;
+};
+
+/// The same as `PlainForward::run`, in logs.
+double log_forward(const Engine& engine, const Sequence& sequence, double* lattice) {
+  const Graph& graph = engine.graph();
+  Stepper<Logs> stepper(graph);
+  StateScorer scorer(engine);
+  Buffer prior = start_of<Logs>(graph);
+  Buffer only_row(graph.width);
+  double* values = only_row.data();
+  for_each_block(sequence, scorer.capacity(), [&](Block block) {
+    const double* scores = scorer.log_scores(block);
+    for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
+      if (frame > 0) stepper.sum(graph.step_into(sequence, frame), values, prior.data());
+      if (lattice != nullptr) values = lattice + frame * graph.width;
+      stepper.multiply(prior.data(), scores + (frame - block.first) * graph.width, values);
+    }
+  });
+  double total = kNever;
+  for (std::size_t state = 0; state < graph.width; ++state) {
+    values[state] += std::log(graph.end[state]);
+    total = Logs::plus(total, values[state]);
+  }
+  for (std::size_t state = 0; state < graph.width; ++state) values[state] -= total;
+  return total;
+}
+
+template <class Steps>
+void smooth_lattice(Steps& stepper, const Graph& graph, const Sequence& sequence, double* lattice,
+                    double* counts) {
+  for (std::size_t frame = sequence.size() - 1; frame > 0; --frame) {
+    double* later = lattice + frame * stepper.width();
+    stepper.smooth(graph.step_into(sequence, frame), later - stepper.width(), later, counts);
+  }
+}
+
+template <class Numbers>
+void count_opening(const Graph& graph, const double* first, double* counts) {
+  if (counts == nullptr) return;
+  Stepper<Numbers>(graph).smooth(graph.opening, origin_of<Numbers>(graph).data(), first, counts);
+}
+
+}  // namespace
+
+void Statistics::add(const Statistics& other, double factor) {
+  counts.resize(std::max(counts.size(), other.counts.size()));
+  emission.resize(std::max(emission.size(), other.emission.size()));
+  add_scaled(counts, other.counts, factor);
+  add_scaled(emission, other.emission, factor);
+  log_likelihood += other.log_likelihood;
+  frames += other.frames;
+  skipped += other.skipped;
+}
+
+Engine::Engine(const Model& model, std::unique_ptr<Emitter> emitter)
+    : graph_(model), emitter_(std::move(emitter)) {}
+
+double Engine::log_likelihood(const Sequence& sequence) const {
+  const FlushToZero flush;
+  const std::optional<double> plain = PlainForward(*this, sequence).run(nullptr);
+  return plain ? *plain : log_forward(*this, sequence, nullptr);
+}
+
+double Engine::smooth(const Sequence& sequence, Matrix& lattice, std::span<double> counts) const {
+  check_lattice(graph_, sequence);
+  const FlushToZero flush;
+  lattice.columns = graph_.width;
+  lattice.values.resize(sequence.size() * graph_.width);
+  double* rows = lattice.values.data();
+  Buffer arcs(counts.empty() ? 0 : graph_.weights.size());
+  double* arc_counts = counts.empty() ? nullptr : arcs.data();
+
+  std::optional<double> result = PlainForward(*this, sequence).run(rows);
+  if (result) {
+    with_stepper<Plain>(graph_, [&](auto& stepper) {
+      smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
+    });
+    count_opening<Plain>(graph_, rows, arc_counts);
+  } else {
+    result = log_forward(*this, sequence, rows);
+    if (*result == kNever) return kNever;
+    Stepper<Logs> stepper(graph_);
+    smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
+    count_opening<Logs>(graph_, rows, arc_counts);
+    for (double& value : lattice.values) value = std::exp(value);
+  }
+  for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
+    if (graph_.origins[arc] != Graph::kFixed) counts[graph_.origins[arc]] += arcs[arc];
+  }
+  return *result;
+}
+
+double Engine::decode(const Sequence& sequence, States& path) const {
+  check_lattice(graph_, sequence);
+  const std::size_t width = graph_.width;
+  const auto sources = std::make_unique_for_overwrite<std::uint16_t[]>(sequence.size() * width);
+  StateScorer scorer(*this);
+  Buffer values(width);
+  Buffer prior(width);
+  Stepper<Logs>(graph_).best(graph_.opening, origin_of<Logs>(graph_).data(), prior.data(),
+                             &sources[0]);
+  with_stepper<Logs>(graph_, [&](auto& stepper) {
+    for_each_block(sequence, scorer.capacity(), [&](Block block) {
+      const double* scores = scorer.log_scores(block);
+      for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
+        if (frame > 0) {
+          stepper.best(graph_.step_into(sequence, frame), values.data(), prior.data(),
+                       &sources[frame * stepper.width()]);
+        }
+        stepper.multiply(prior.data(), scores, values.data());
+        scores += stepper.width();
+      }
+    });
+  });
+  for (std::size_t state = 0; state < width; ++state) values[state] += std::log(graph_.end[state]);
+  const auto best = std::ranges::max_element(values);
+  auto state = static_cast<std::uint16_t>(best - values.begin());
+  path.resize(sequence.size());
+  for (std::size_t frame = path.size(); frame-- > 0;) {
+    path[frame] = state;
+    state = sources[frame * width + state];
+  }
+  return *best;
+}
+
+void Engine::accumulate(const Sequence& sequence, Matrix& lattice, Statistics& statistics) const {
+  const double log_likelihood = smooth(sequence, lattice, statistics.counts);
+  if (log_likelihood == kNever) {
+    ++statistics.skipped;
+    return;
+  }
+  statistics.log_likelihood += log_likelihood;
+  statistics.frames += sequence.size();
+  statistics.emission.resize(emitter_->statistics_size());
+  const FlushToZero flush;
+  if (graph_.is_plain) {
+    emitter_->accumulate({sequence, 0, sequence.size()}, lattice.values.data(),
+                         statistics.emission.data());
+    return;
+  }
+  Buffer units;
+  for_each_block(sequence, 64, [&](Block block) {
+    units.assign(block.count * emitter_->width(), 0);
+    for (std::size_t index = 0; index < block.count; ++index) {
+      const std::size_t frame = block.first + index;
+      double* row = &units[index * emitter_->width() + first_unit(graph_, sequence, frame)];
+      for (std::size_t state = 0; state < graph_.states; ++state) {
+        row[graph_.units[state]] += lattice[frame][state];
+      }
+    }
+    emitter_->accumulate(block, units.data(), statistics.emission.data());
+  });
+}
+
+StateScorer::StateScorer(const Engine& engine)
+    : graph_(engine.graph()),
+      emitter_(engine.emitter()),
+      capacity_(padded(1 + 1020 / std::max(graph_.width, emitter_.width()))),
+      units_(capacity_ * emitter_.width()),
+      states_(graph_.is_plain ? 0 : capacity_ * graph_.width) {}
+
+double* StateScorer::log_scores(Block block) {
+  emitter_.log_scores(block, units_.data());
+  return to_states(block, kNever);
+}
+
+double* StateScorer::scores(Block block, double& log_divisor) {
+  if (block.sequence.labels.empty() && block.sequence.inputs.empty()) {
+    log_divisor += emitter_.scores(block, units_.data());
+    return to_states(block, 0);
+  }
+  // The best unit may be one that this frame cannot use.
+  double* rows = log_scores(block);
+  log_divisor += exponentiate(rows, block.count, graph_.width);
+  return rows;
+}
+
+double* StateScorer::to_states(Block block, double zero) {
+  double* rows = graph_.is_plain ? units_.data() : states_.data();
+  const Sequence& sequence = block.sequence;
+  for (std::size_t index = 0; !graph_.is_plain && index < block.count; ++index) {
+    const double* units =
+        &units_[index * emitter_.width() + first_unit(graph_, sequence, block.first + index)];
+    double* row = rows + index * graph_.width;
+    for (std::size_t state = 0; state < graph_.states; ++state)
+      row[state] = units[graph_.units[state]];
+    std::fill(row + graph_.states, row + graph_.width, zero);
+  }
+  for (std::size_t index = 0; !sequence.labels.empty() && index < block.count; ++index) {
+    for (std::size_t chain = 0; chain < graph_.chains; ++chain) {
+      const std::uint16_t label = sequence.labels[(block.first + index) * graph_.chains + chain];
+      for (std::size_t state = 0; label != kUnlabelled && state < graph_.states; ++state) {
+        if (graph_.labels[state * graph_.chains + chain] != label)
+          rows[index * graph_.width + state] = zero;
+      }
+    }
+  }
+  return rows;
+}
+
+}  // namespace cochlet::hmm

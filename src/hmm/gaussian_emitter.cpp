@@ -1,0 +1,269 @@
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+#include "gaussian.hpp"
+#include "linear_algebra.hpp"
+
+namespace cochlet::hmm {
+namespace {
+
+constexpr double kNever = -std::numeric_limits<double>::infinity();
+
+// A log-density is a constant less the squared length of the whitened frame, and whitening is a
+// matrix product: four Gaussians in a vector, by several frames. Unlike the expanded square, this
+// loses no digits when means are far from zero.
+class GaussianEmitter final : public Emitter {
+ public:
+  explicit GaussianEmitter(const Gaussian& gaussian)
+      : Emitter(gaussian.weights.rows()),
+        dimensions_(gaussian.dimensions()),
+        components_(gaussian.components()),
+        past_(gaussian.lags() * dimensions_),
+        full_(gaussian.is_full()),
+        stride_(padded(gaussian.means.rows())),
+        layout_(gaussian),
+        centres_(gaussian.means.rows() * layout_.stride) {
+    for (std::size_t row = 0; row < gaussian.means.rows(); ++row) {
+      const std::vector<double> terms = terms_of(gaussian, row);
+      term_count_ = terms.size();
+      terms_.resize(stride_ * term_count_);
+      double* lane = &terms_[row / kLanes * kLanes * term_count_ + row % kLanes];
+      for (std::size_t term = 0; term < term_count_; ++term) lane[term * kLanes] = terms[term];
+      std::ranges::copy(gaussian.means[row], &centres_[row * layout_.stride]);
+    }
+    for (std::size_t row = gaussian.means.rows(); row < stride_; ++row) {
+      terms_[row / kLanes * kLanes * term_count_ + row % kLanes] = kNever;
+    }
+  }
+
+  void log_scores(Block block, double* rows) const override {
+    // The frames that have no full past are given, not explained.
+    for (std::size_t left = given(block); left > 0; --left, ++block.first, --block.count) {
+      std::fill(std::fill_n(rows, units(), 0), rows + width(), kNever);
+      rows += width();
+    }
+    if (components_ == 1) return score_components(block, rows);
+    Buffer shares(stride_ * kGroup);
+    for_each_group(block, [&](Block group, std::size_t offset) {
+      double* row = rows + offset * width();
+      std::fill_n(row, group.count * width(), kNever);
+      score_mixtures(group, shares.data(), row);
+      for (std::size_t index = 0; index < group.count; ++index, row += width()) {
+        for (std::size_t unit = 0; unit < units(); ++unit) {
+          row[unit] += std::log(total(&shares[index * stride_ + unit * components_]));
+        }
+      }
+    });
+  }
+
+  [[nodiscard]] std::size_t statistics_size() const override {
+    return units() * components_ * layout_.size;
+  }
+
+  void accumulate(Block block, const double* rows, double* statistics) const override {
+    const std::size_t skipped = given(block);
+    Buffer shares(components_ == 1 ? 0 : stride_ * kGroup);
+    Buffer tops(components_ == 1 ? 0 : width() * kGroup);
+    Buffer terms(layout_.stride * (kGroup + 1));
+    const Block rest{block.sequence, block.first + skipped, block.count - skipped};
+    for_each_group(rest, [&](Block group, std::size_t offset) {
+      const double* posteriors = rows + (skipped + offset) * width();
+      if (components_ > 1) {
+        score_mixtures(group, shares.data(), tops.data());
+        share_out(group.count, posteriors, shares.data());
+        posteriors = shares.data();
+      }
+      vectorised([&] { add_moments(group, posteriors, terms.data(), statistics); });
+    });
+  }
+
+ private:
+  static constexpr std::size_t kGroup = 16;
+  static constexpr std::size_t kTile = 4;
+  static constexpr double kNegligible = 1e-20;
+
+  template <class Visitor>
+  static void for_each_group(Block block, Visitor visit) {
+    for (std::size_t offset = 0; offset < block.count; offset += kGroup) {
+      visit(Block{block.sequence, block.first + offset, std::min(kGroup, block.count - offset)},
+            offset);
+    }
+  }
+
+  [[nodiscard]] std::size_t given(Block block) const {
+    const std::size_t lags = past_ / dimensions_;
+    return std::min(lags - std::min(lags, block.first), block.count);
+  }
+
+  /// The constant; then for each dimension an offset, the factors of the past (oldest first), and
+  /// those of the frame.
+  [[nodiscard]] std::vector<double> terms_of(const Gaussian& gaussian, std::size_t row) const {
+    const Matrix whitening = full_ ? whitener(covariance_of(gaussian, row)) : Matrix{};
+    std::vector<double> terms = {std::log(gaussian.weights.values[row])};
+    for (std::size_t out = 0; out < dimensions_; ++out) {
+      const std::size_t offset = terms.size();
+      terms.resize(offset + 1 + past_);
+      for (std::size_t in = full_ ? 0 : out; in <= out; ++in) {
+        const double factor = std::sqrt(0.5) * (full_ ? whitening[out][in]
+                                                      : 1 / std::sqrt(gaussian.variances[row][in]));
+        terms.push_back(factor);
+        terms[offset] -= factor * gaussian.means[row][in];
+        for (std::size_t term = 0; term < past_; ++term) {
+          terms[offset + 1 + in_memory(term)] -=
+              factor * gaussian.regression[row][in * past_ + term];
+        }
+      }
+      terms[0] += std::log(terms.back() * std::numbers::inv_sqrtpi);
+    }
+    return terms;
+  }
+
+  /// The regression counts from the newest frame, and memory from the oldest.
+  [[nodiscard]] std::size_t in_memory(std::size_t term) const {
+    return past_ - (term / dimensions_ + 1) * dimensions_ + term % dimensions_;
+  }
+
+  template <std::size_t Frames, bool kDiagonalOnly>
+  void score_tile(const double* frames, double* rows) const {
+    const double* term = terms_.data();
+    const auto next = [&] { return std::exchange(term, term + kLanes); };
+    for (std::size_t first = 0; first < stride_; first += kLanes) {
+      Lanes scores[Frames];
+      std::fill_n(scores, Frames, load(next()));
+      for (std::size_t out = 0; out < dimensions_; ++out) {
+        Lanes whitened[Frames];
+        std::fill_n(whitened, Frames, load(next()));
+        const auto add = [&](const double* values) {
+          const Lanes factor = load(next());
+          for (std::size_t at = 0; at < Frames; ++at)
+            whitened[at] += factor * values[at * dimensions_];
+        };
+        if constexpr (!kDiagonalOnly) {
+          const double* end = frames + (full_ ? out : 0);
+          for (const double* values = frames - past_; values < end; ++values) add(values);
+        }
+        add(frames + out);
+        for (std::size_t at = 0; at < Frames; ++at) scores[at] -= whitened[at] * whitened[at];
+      }
+      // This also turns the NaN of an overflow into an impossible frame.
+      for (std::size_t at = 0; at < Frames; ++at) {
+        store(larger(scores[at], spread(kNever)), rows + at * stride_ + first);
+      }
+    }
+  }
+
+  template <bool kDiagonalOnly>
+  void score_tiles(Block block, double* rows) const {
+    vectorised([&] {
+      std::size_t index = 0;
+      for (; index + kTile <= block.count; index += kTile) {
+        score_tile<kTile, kDiagonalOnly>(block.frame(index), rows + index * stride_);
+      }
+      for (; index < block.count; ++index) {
+        score_tile<1, kDiagonalOnly>(block.frame(index), rows + index * stride_);
+      }
+    });
+  }
+
+  void score_components(Block block, double* rows) const {
+    layout_.has_products ? score_tiles<false>(block, rows) : score_tiles<true>(block, rows);
+  }
+
+  /// Writes each mixture's best log-density to `tops`, and each density over that to `shares`.
+  void score_mixtures(Block group, double* shares, double* tops) const {
+    score_components(group, shares);
+    vectorised([&] {
+      for (std::size_t index = 0; index < group.count; ++index) {
+        for (std::size_t unit = 0; unit < units(); ++unit) {
+          double* mixture = shares + index * stride_ + unit * components_;
+          double top = kNever;
+          for (std::size_t at = 0; at < components_; ++at) top = std::max(top, mixture[at]);
+          for (std::size_t at = 0; at < components_; ++at) mixture[at] -= top;
+          tops[index * width() + unit] = top;
+        }
+      }
+      for (double* at = shares; at < shares + group.count * stride_; at += kLanes) {
+        store(exponential(load(at)), at);
+      }
+    });
+  }
+
+  [[nodiscard]] double total(const double* mixture) const {
+    double sum = 0;
+    for (std::size_t at = 0; at < components_; ++at) sum += mixture[at];
+    return sum;
+  }
+
+  void share_out(std::size_t count, const double* posteriors, double* shares) const {
+    for (std::size_t index = 0; index < count; ++index) {
+      for (std::size_t unit = 0; unit < units(); ++unit) {
+        double* mixture = shares + index * stride_ + unit * components_;
+        const double scale = posteriors[index * width() + unit] / std::max(total(mixture), 1.0);
+        for (std::size_t at = 0; at < components_; ++at) mixture[at] *= scale;
+      }
+    }
+  }
+
+  void add_moments(Block group, const double* posteriors, double* terms, double* statistics) const {
+    const MomentLayout layout = layout_;
+    for (std::size_t index = 0; index < group.count; ++index) {
+      const double* frame = group.frame(index);
+      double* past = std::copy_n(frame, dimensions_, terms + index * layout.stride);
+      for (std::size_t term = 0; term < past_; ++term)
+        past[term] = (frame - past_)[in_memory(term)];
+    }
+    double* centred = terms + kGroup * layout.stride;
+    for (std::size_t row = 0; row < units() * components_; ++row, statistics += layout.size) {
+      std::size_t active[kGroup];
+      std::size_t count = 0;
+      for (std::size_t index = 0; index < group.count; ++index) {
+        active[count] = index;
+        count += posteriors[index * stride_ + row] > kNegligible ? 1U : 0U;
+      }
+      const double* centre = &centres_[row * layout.stride];
+      for (const std::size_t index : std::span(active, count)) {
+        const double share = posteriors[index * stride_ + row];
+        statistics[MomentLayout::kCount] += share;
+        double* sums = statistics + MomentLayout::kSums;
+        double* products = sums + layout.stride;
+        for (std::size_t at = 0; at < layout.stride; at += kLanes) {
+          const Lanes z = load(terms + index * layout.stride + at) - load(centre + at);
+          store(load(sums + at) + share * z, sums + at);
+          if (layout.has_products) {
+            store(z, centred + at);
+          } else {
+            store(load(products + at) + share * z * z, products + at);
+          }
+        }
+        for (std::size_t i = 0; layout.has_products && i < layout.terms; ++i) {
+          const double factor = share * centred[i];
+          for (std::size_t j = 0; j <= i; j += kLanes) {
+            store(load(products + j) + factor * load(centred + j), products + j);
+          }
+          products += layout.stride;
+        }
+      }
+    }
+  }
+
+  std::size_t dimensions_;
+  std::size_t components_;
+  std::size_t past_;  // The numbers in the frames that a mean depends on.
+  bool full_;
+  std::size_t stride_;  // Of a row with a value for each Gaussian.
+  MomentLayout layout_;
+  Buffer centres_;
+  Buffer terms_;
+  std::size_t term_count_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Emitter> make_gaussian_emitter(const Gaussian& gaussian) {
+  return std::make_unique<GaussianEmitter>(gaussian);
+}
+
+}  // namespace cochlet::hmm

@@ -1,0 +1,88 @@
+// Every model of the family, expanded to one shape: a first-order graph whose step from frame to
+// frame is a product of sparse stages. Each arc has one of the model's probabilities as its weight,
+// so the expected counts of the arcs are those of the parameters.
+#pragma once
+
+#include <cochlet/hmm/host/model.hpp>
+
+#include "simd.hpp"
+
+namespace cochlet::hmm {
+
+/// An `ArcRun` whose shape is known only when the program runs.
+struct Run {
+  enum Shape : std::uint8_t { kFanOut, kDiagonal, kTiedDiagonal };
+
+  Shape shape;
+  std::size_t source;
+  std::size_t target;
+  std::size_t count;
+  std::size_t weight;  ///< The first one's index in the graph.
+};
+
+struct Stage {
+  std::vector<Run> runs = {};
+  /// Set if the runs are the padded rows of one matrix: this is that matrix transposed.
+  Buffer transposed = {};
+
+  [[nodiscard]] bool is_dense() const { return !transposed.empty(); }
+};
+
+using Step = std::vector<Stage>;
+
+struct Graph {
+  explicit Graph(const Model& model);
+
+  /// The step that leads into a frame other than the first.
+  [[nodiscard]] const Step& step_into(const Sequence& sequence, std::size_t frame) const {
+    return steps.size() == 1 ? steps[0] : steps[choose_step(sequence, frame)];
+  }
+  [[nodiscard]] std::size_t choose_step(const Sequence& sequence, std::size_t frame) const;
+
+  std::size_t states = 0;
+  std::size_t width = 0;  ///< Of a row of values: the states, and zeros up to whole vectors.
+  Step opening;           ///< From state 0 alone into the first frame.
+  std::vector<Step> steps;
+  std::size_t depth = 1;  ///< The most stages in a step.
+
+  Buffer weights;
+  Buffer log_weights;
+  /// For each weight, its index among `parameters_of` the model's chains, or `kFixed`.
+  std::vector<std::uint32_t> origins;
+  static constexpr std::uint32_t kFixed = 0xffffffff;
+
+  std::vector<double> end;
+  std::vector<std::uint32_t> units;  ///< For each state, its row of the emission's tables.
+  std::size_t units_per_input = 0;
+  States labels;  ///< For each state, the state of each of the model's chains.
+  std::size_t chains = 1;
+  /// The states are the model's own, and each has its own emission.
+  bool is_plain = false;
+  /// Every state leads to every other with a probability far above underflow.
+  bool mixes = false;
+  /// For a Markov chain, how many earlier frames choose the step.
+  std::size_t context = 0;
+};
+
+/// Each distribution in the chains, as a span, in a fixed order.
+template <class Chains>
+auto distributions_of(Chains& chains) {
+  std::vector<decltype(chains[0].transitions[0])> rows;
+  for (auto& chain : chains) {
+    rows.emplace_back(chain.start);
+    for (auto* table : {&chain.transitions, &chain.durations}) {
+      for (std::size_t row = 0; row < table->rows(); ++row) rows.push_back((*table)[row]);
+    }
+  }
+  return rows;
+}
+
+/// Those distributions, end to end.
+std::vector<double> parameters_of(const std::vector<Chain>& chains);
+
+/// The number of histories of 1 to `order` states.
+std::size_t history_count(std::size_t states, std::size_t order);
+/// The row of transitions for `history` followed by `state`.
+std::size_t extend_history(std::size_t history, std::size_t state, const Chain& chain);
+
+}  // namespace cochlet::hmm

@@ -1,0 +1,104 @@
+// Four doubles at a time, with the instructions chosen when the program runs.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <vector>
+
+#ifdef __x86_64__
+#include <xmmintrin.h>
+#endif
+
+namespace cochlet::hmm {
+
+constexpr std::size_t kLanes = 4;
+using Lanes [[gnu::vector_size(kLanes * sizeof(double))]] = double;
+using LaneBits [[gnu::vector_size(sizeof(Lanes))]] = std::uint64_t;
+
+constexpr std::size_t padded(std::size_t count) { return (count + kLanes - 1) / kLanes * kLanes; }
+
+[[gnu::always_inline]] inline Lanes spread(double value) { return value - Lanes{}; }
+[[gnu::always_inline]] inline Lanes load(const double* from) {
+  using Unaligned [[gnu::vector_size(sizeof(Lanes)), gnu::aligned(sizeof(double))]] = double;
+  return *reinterpret_cast<const Unaligned*>(from);
+}
+[[gnu::always_inline]] inline void store(Lanes lanes, double* to) {
+  using Unaligned [[gnu::vector_size(sizeof(Lanes)), gnu::aligned(sizeof(double))]] = double;
+  *reinterpret_cast<Unaligned*>(to) = lanes;
+}
+[[gnu::always_inline]] inline Lanes larger(Lanes a, Lanes b) { return a > b ? a : b; }
+[[gnu::always_inline]] inline double sum_of(Lanes a) { return (a[0] + a[2]) + (a[1] + a[3]); }
+[[gnu::always_inline]] inline double largest_of(Lanes a) {
+  return std::max(std::max(a[0], a[2]), std::max(a[1], a[3]));
+}
+
+/// e^x for x <= 0, to 14 digits. It is zero below e^-700.
+[[gnu::always_inline]] inline Lanes exponential(Lanes x) {
+  constexpr double kRounder = 0x1.8p52;
+  const Lanes twos = x * 1.4426950408889634 + kRounder;
+  const Lanes rest = x - (twos - kRounder) * 0.6931471805599453;
+  // Taylor's series in pairs of terms, whose products do not wait for each other.
+  const Lanes square = rest * rest;
+  const Lanes fourth = square * square;
+  const Lanes low = (1.0 + rest) + square * (1.0 / 2 + rest * (1.0 / 6));
+  const Lanes middle = (1.0 / 24 + rest * (1.0 / 120)) + square * (1.0 / 720 + rest * (1.0 / 5040));
+  const Lanes high =
+      (1.0 / 40320 + rest * (1.0 / 362880)) + square * (1.0 / 3628800 + rest * (1.0 / 39916800));
+  const Lanes series = low + fourth * (middle + fourth * high);
+  const LaneBits bits =
+      reinterpret_cast<LaneBits>(series) + (reinterpret_cast<LaneBits>(twos) << 52);
+  return x > -700.0 ? reinterpret_cast<Lanes>(bits) : Lanes{};
+}
+
+template <class T>
+struct CacheAligned {
+  using value_type = T;
+  static constexpr std::align_val_t kLine{64};
+
+  static T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), kLine));
+  }
+  static void deallocate(T* memory, std::size_t /*count*/) { ::operator delete(memory, kLine); }
+  bool operator==(const CacheAligned&) const = default;
+};
+using Buffer = std::vector<double, CacheAligned<double>>;
+
+#ifdef __x86_64__
+
+/// Probabilities decay into subnormal numbers, which are a hundred times slower on some processors.
+class FlushToZero {
+ public:
+  FlushToZero() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON); }
+  ~FlushToZero() { _mm_setcsr(saved_); }
+  FlushToZero(const FlushToZero&) = delete;
+  FlushToZero& operator=(const FlushToZero&) = delete;
+
+ private:
+  unsigned saved_ = _mm_getcsr();
+};
+
+template <class Work>
+[[gnu::target("avx2,fma"), gnu::flatten]] auto with_avx2(Work work) {
+  return work();
+}
+
+/// Runs `work`, and all that it calls, compiled for the widest vectors that this processor has.
+template <class Work>
+auto vectorised(Work work) {
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") ? with_avx2(work) : work();
+}
+
+#else
+
+struct [[maybe_unused]] FlushToZero {};
+
+template <class Work>
+auto vectorised(Work work) {
+  return work();
+}
+
+#endif
+
+}  // namespace cochlet::hmm
