@@ -1,2 +1,4 @@
 // Every command, in the order of the help. COMMAND(x) is add_x(Command& program), in x.cpp.
 COMMAND(spot)
+COMMAND(listen)
+COMMAND(devices)
