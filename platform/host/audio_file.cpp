@@ -221,6 +221,17 @@ std::span<const std::int16_t> AudioReader::read() {
   return {};
 }
 
+void AudioReader::read_all(const std::function<void(std::span<const std::int16_t>)>& use,
+                           const std::function<void()>& finish) {
+  try {
+    for (auto block = read(); !block.empty(); block = read()) use(block);
+  } catch (const FileError&) {
+    if (frames_read_ > 0) finish();
+    throw;
+  }
+  finish();
+}
+
 std::span<const std::int16_t> AudioReader::read_block() {
   const std::size_t channels = layout_.channels;
   const std::size_t frames =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -24,6 +25,9 @@ class AudioReader {
 
   /// The next block, or none at the end. Damage is thrown once all before it has been returned.
   std::span<const std::int16_t> read();
+  /// Gives every block to `use`. If any was read, `finish` runs even before damage is thrown.
+  void read_all(const std::function<void(std::span<const std::int16_t>)>& use,
+                const std::function<void()>& finish);
 
  private:
   class Source;

@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(cochlet_cli STATIC ${sources})
-target_link_libraries(cochlet_cli PUBLIC cochlet_data)
+target_link_libraries(cochlet_cli PUBLIC cochlet_evaluation)
 target_link_libraries(cochlet_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O1
                             COMPILE_DEFINITIONS COCHLET_VERSION="${PROJECT_VERSION}")

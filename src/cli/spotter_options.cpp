@@ -4,14 +4,18 @@
 
 #include <algorithm>
 #include <host/files.hpp>
-#include <host/text.hpp>
 #include <numeric>
 #include <set>
 
 namespace cochlet::cli {
+namespace {
+
+std::string model_help() { return "A .cochlet file, or built in: " + train::built_in_names(); }
+
+}  // namespace
 
 void SpotterOptions::add_without_threshold(Command& command) {
-  command.option("-m,--model", "MODEL", &model, "A .cochlet file or a built-in model's name");
+  command.option("-m,--model", "MODEL", &model, model_help());
   command.option("-k,--keyword", "WORD", &keywords, "Use only this keyword; may be repeated");
   command.option("--front-end", "", &front_end, "integer is what a chip without an FPU runs")
       .choices({"float", "integer"});
@@ -34,6 +38,32 @@ train::SpotterSetup SpotterOptions::load() const {
   if (threshold) setup.threshold = train::to_log_odds(*threshold);
   setup.front_end = front_end == "integer" ? integer_front_end : float_front_end;
   return setup;
+}
+
+void ModelArgument::add_to(Command& command) {
+  command.option("MODEL", "", &positional_, model_help());
+  command.option("-m,--model", "MODEL", &option_,
+                 fmt::format("The same; {} by default", kDefaultModel));
+  command.option("-k,--keyword", "WORD", &keywords_, "Keep only this keyword; may be repeated");
+}
+
+std::string ModelArgument::name() const {
+  if (!positional_.empty() && !option_.empty()) throw UsageError("give one model, not two");
+  const std::string given = positional_ + option_;
+  return given.empty() ? kDefaultModel : given;
+}
+
+train::ModelFile ModelArgument::load() const {
+  return keywords_.empty() ? train::ModelFile::load(name()) : load_stripped();
+}
+
+train::ModelFile ModelArgument::load_stripped() const {
+  const train::ModelFile model = train::ModelFile::load(name());
+  std::vector<Bytes> records;
+  for (const std::size_t index : find_keywords(*model, keywords_)) {
+    records.push_back(model->keyword(index).bytes());
+  }
+  return model.with_keywords(records);
 }
 
 std::vector<std::size_t> find_keywords(const Model& model, std::span<const std::string> names) {

@@ -64,8 +64,8 @@ void Svg::save(const std::filesystem::path& path) const {
 
 std::string_view series_colour(std::size_t index) {
   // Okabe and Ito's palette.
-  constexpr std::array kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
-                                   "#e69f00", "#56b4e9", "#000000"};
+  constexpr std::array<std::string_view, kSeriesColours> kColours = {
+      "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"};
   return kColours[index % kColours.size()];
 }
 

@@ -34,6 +34,7 @@ class Svg {
   std::string body_;
 };
 
+inline constexpr std::size_t kSeriesColours = 7;
 /// Colours that stay distinct with the common kinds of colour blindness, then repeat.
 std::string_view series_colour(std::size_t index);
 

@@ -26,6 +26,8 @@ std::string folder_of(const fs::path& audio) {
   return fs::absolute(audio).lexically_normal().parent_path().filename();
 }
 
+fs::path label_file(fs::path audio) { return audio.replace_extension(".txt"); }
+
 std::string field(const TableReader& table, std::size_t column) {
   return column < table.fields().size() ? std::string(table.fields()[column]) : "";
 }
@@ -46,21 +48,6 @@ Label timed_label(const TableReader& table, std::size_t start, std::size_t end, 
   }
   if (label.word.empty()) throw table.error("the label has no word");
   return label;
-}
-
-std::vector<Label> read_labels(const fs::path& path) {
-  std::vector<Label> labels;
-  bool has_text = false;
-  for (TableReader table(path, '\t'); table.next(); has_text = true) {
-    const bool frequencies = table.fields()[0] == "\\";  // Audacity's spectral selections.
-    const bool title = labels.empty() && !table.number(0) && !table.number(1);
-    if (!frequencies && !title) labels.push_back(timed_label(table, 0, 1, 2));
-  }
-  if (has_text && labels.empty()) {
-    throw FileError(path, "not Audacity labels: each line needs start, end and word, with tabs");
-  }
-  std::ranges::stable_sort(labels, {}, &Label::start);
-  return labels;
 }
 
 /// A manifest's columns, found by their names in its header.
@@ -125,9 +112,12 @@ std::vector<Recording> read_folder(const fs::path& path, bool needs_labels) {
   for (const fs::path& audio : host::find_audio(path)) {
     Recording& recording = recordings.emplace_back(Recording{audio, speaker_of(audio), {}});
     if (!needs_labels) continue;
-    const fs::path labels = fs::path(audio).replace_extension(".txt");
-    recording.labels =
-        fs::exists(labels) ? read_labels(labels) : std::vector<Label>{{folder_of(audio)}};
+    const std::optional<std::vector<Label>> labels = labels_beside(audio);
+    if (!labels && fs::exists(label_file(audio))) {
+      throw FileError(label_file(audio),
+                      "not Audacity labels: each line needs start, end and word, with tabs");
+    }
+    recording.labels = labels.value_or(std::vector<Label>{{folder_of(audio)}});
   }
   return recordings;
 }
@@ -158,6 +148,20 @@ std::vector<fs::path> list_audio(std::span<const fs::path> data) {
   std::vector<fs::path> paths;
   for (Recording& recording : list(data, false)) paths.push_back(std::move(recording.path));
   return paths;
+}
+
+std::optional<std::vector<Label>> labels_beside(const fs::path& audio) {
+  if (!fs::exists(label_file(audio))) return std::nullopt;
+  std::vector<Label> labels;
+  bool has_text = false;
+  for (TableReader table(label_file(audio), '\t'); table.next(); has_text = true) {
+    const bool frequencies = table.fields()[0] == "\\";  // Audacity's spectral selections.
+    const bool title = labels.empty() && !table.number(0) && !table.number(1);
+    if (!frequencies && !title) labels.push_back(timed_label(table, 0, 1, 2));
+  }
+  if (has_text && labels.empty()) return std::nullopt;
+  std::ranges::stable_sort(labels, {}, &Label::start);
+  return labels;
 }
 
 Samples read_samples(const fs::path& path) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -36,6 +37,9 @@ std::vector<Recording> list_recordings(std::span<const std::filesystem::path> da
 
 /// The same for `--background` and `--noise`, where a recording needs no label.
 std::vector<std::filesystem::path> list_audio(std::span<const std::filesystem::path> data);
+
+/// The labels in NAME.txt for NAME.wav, if that is there and is not some other text.
+std::optional<std::vector<Label>> labels_beside(const std::filesystem::path& audio);
 
 /// A whole recording, as the spotter would hear it. Throws `FileError`.
 Samples read_samples(const std::filesystem::path& path);

@@ -50,6 +50,14 @@ Buffer keyword_record(std::string_view name, std::uint32_t features_id, Keyword 
   return record;
 }
 
+std::string built_in_names() {
+  std::string names;
+  for (const BuiltInModel& model : built_in_models()) {
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", model.name);
+  }
+  return names;
+}
+
 ModelFile::ModelFile(Bytes bytes, const std::string& name) {
   const Status status = Model::open(bytes, model_);
   if (status != Status::kOk) throw host::FileError(name, describe(status));
@@ -62,6 +70,9 @@ ModelFile::ModelFile(Buffer bytes, const std::string& name) : ModelFile(Bytes{by
 ModelFile ModelFile::load(const std::string& name) {
   for (const BuiltInModel& model : built_in_models()) {
     if (model.name == name) return {model.bytes, name};
+  }
+  if (std::error_code error; !std::filesystem::exists(name, error) && !error) {
+    throw host::FileError(name, "no such file or built-in model (" + built_in_names() + ")");
   }
   return {host::read_file(name, kMaxModelBytes), name};
 }

@@ -31,6 +31,9 @@ Buffer keyword_record(std::string_view name, std::uint32_t features_id, Keyword 
 /// Throws unless `name` can be a keyword's: it fits, and has no control characters.
 void check_keyword_name(std::string_view name);
 
+/// For messages: "commands, wake" and so on.
+std::string built_in_names();
+
 /// A checked model. Copies share the bytes, and views stay valid while any copy lives.
 class ModelFile {
  public:

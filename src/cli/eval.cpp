@@ -1,0 +1,96 @@
+#include <algorithm>
+#include <host/files.hpp>
+
+#include "eval_report.hpp"
+#include "output.hpp"
+#include "spotter_options.hpp"
+
+namespace cochlet::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct EvalOptions {
+  SpotterOptions spotter;
+  std::vector<fs::path> data;
+  std::vector<fs::path> background;
+  std::vector<fs::path> noise;
+  std::vector<fs::path> rooms;
+  std::optional<double> snr;
+  double false_alarms_per_hour = 0.4;
+  std::size_t seed = 1;
+  std::string format = "table";
+  std::size_t errors = 10;
+  fs::path det;
+  fs::path saved_streams;
+};
+
+void check_usage(const EvalOptions& options) {
+  if (options.data.empty() && options.background.empty()) {
+    throw UsageError("give DATA, --background or both. See 'cochlet eval --help'");
+  }
+  if (options.snr && options.noise.empty()) throw UsageError("--snr needs --noise");
+  if (!options.det.empty() && (options.data.empty() || options.background.empty())) {
+    throw UsageError("--det needs both DATA and --background");
+  }
+}
+
+/// A stream left from another run would be taken for part of this one.
+void make_empty_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::create_directories(folder, error);
+  if (error) throw host::FileError(folder, error.message());
+  if (!fs::is_empty(folder)) throw host::FileError(folder, "the folder is not empty");
+}
+
+void evaluate(const EvalOptions& options) {
+  check_usage(options);
+  const train::SpotterSetup setup = options.spotter.load();
+  const train::TrialPlan plan{train::list_recordings(options.data),
+                              train::list_audio(options.background),
+                              train::list_audio(options.noise),
+                              train::list_audio(options.rooms),
+                              options.snr.value_or(train::TrialPlan::kUsualSnrDb),
+                              options.seed,
+                              options.saved_streams};
+  if (!plan.saved_streams.empty()) make_empty_folder(plan.saved_streams);
+
+  const train::Trial trial = run_trial(setup, plan);
+  const train::Scorecard card = score_trial(setup, plan, trial, options.false_alarms_per_hour);
+  const EvalReport result{*setup.model, plan, trial, card, options.false_alarms_per_hour};
+  print_now(options.format == "json" ? result.json() : result.table(options.errors));
+  if (!options.det.empty()) result.save_curves(options.det);
+  const auto has_clips = [](const train::KeywordScore& score) { return score.clips > 0; };
+  if (!options.data.empty() && std::ranges::none_of(card.keywords, has_clips)) {
+    report("no clip in DATA is labelled with one of the keywords, so no misses were counted");
+  }
+}
+
+}  // namespace
+
+void add_eval(Command& program) {
+  Command command = program.subcommand("eval", "Measure misses, false alarms and delay");
+  auto& options = command.keep<EvalOptions>();
+  options.spotter.add_without_threshold(command);
+  command.option("DATA", "", &options.data,
+                 "A folder for each word, recordings with Audacity labels, or a CSV manifest");
+  command.option("--background", "DATA", &options.background, "Audio to count false alarms in");
+  command.option("--noise", "DATA", &options.noise, "Noise to mix into the clips and background");
+  command.option("--snr", "DB", &options.snr, "Between the loudest frames; 10 by default")
+      .range(-30, 100);
+  command.option("--rooms", "DATA", &options.rooms, "Impulse responses to play the clips through");
+  command
+      .option("--false-alarms-per-hour", "N", &options.false_alarms_per_hour,
+              "The rate, for each keyword, at which to compare misses")
+      .range(0, 100000);
+  command.option("--seed", "N", &options.seed, "Chooses the order, noise and rooms");
+  command.option("--format", "", &options.format, "json has the curves and every error")
+      .choices({"table", "json"});
+  command.option("--errors", "N", &options.errors, "How many of each kind the table lists");
+  command.option("--det", "FILE.svg", &options.det, "Draw misses against false alarms");
+  command.option("--save-streams", "FOLDER", &options.saved_streams,
+                 "Write the audio that the model heard, with labels");
+  command.on_run([&options] { evaluate(options); });
+}
+
+}  // namespace cochlet::cli
