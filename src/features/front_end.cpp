@@ -10,8 +10,6 @@
 namespace cochlet {
 namespace {
 
-constexpr double kLowestHertz = 60;
-constexpr double kHighestHertz = 7700;
 constexpr std::size_t kBins = fft::kPoints;
 /// Every band gets 2^-18 of the frame's power, which hides the integer FFT's rounding noise.
 constexpr int kFloorOctaves = 18;

@@ -12,6 +12,9 @@ inline constexpr std::size_t kSampleRate = 16000;
 inline constexpr std::size_t kWindowSamples = 512;
 inline constexpr std::size_t kHopSamples = 400;
 inline constexpr std::size_t kMelBands = 32;
+/// The outer edges of the first and last bands.
+inline constexpr double kLowestHertz = 60;
+inline constexpr double kHighestHertz = 7700;
 
 /// Powers as base-2 logs in steps of 1/256, so 256 is 3 dB.
 struct LogMel {
