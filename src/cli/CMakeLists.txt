@@ -1,5 +1,6 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_path(COCHLET_ASIO asio.hpp REQUIRED)
 
 # Every source here but main.cpp, so that tests can link the parts too.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
@@ -7,7 +8,8 @@ list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(cochlet_cli STATIC ${sources})
 target_link_libraries(cochlet_cli PUBLIC cochlet_evaluation)
 target_link_libraries(cochlet_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(command.cpp PROPERTIES COMPILE_OPTIONS -O1
+target_include_directories(cochlet_cli SYSTEM PRIVATE ${COCHLET_ASIO})
+set_source_files_properties(command.cpp serve/wyoming.cpp PROPERTIES COMPILE_OPTIONS -O1
                             COMPILE_DEFINITIONS COCHLET_VERSION="${PROJECT_VERSION}")
 cochlet_warn(cochlet_cli)
 

@@ -1,0 +1,64 @@
+#include <fmt/format.h>
+
+#include "command.hpp"
+#include "output.hpp"
+#include "serve/wyoming.hpp"
+
+namespace cochlet::cli {
+namespace {
+
+struct ServeOptions {
+  std::vector<std::string> models;
+  std::vector<std::string> keywords;
+  std::optional<double> threshold;
+  ServerOptions server;
+  bool verbose = false;
+};
+
+void serve(const ServeOptions& options) {
+  const Catalogue catalogue(options.models, options.keywords, options.threshold);
+  std::vector<std::string> defaults;
+  std::vector<std::string> others;
+  for (const Catalogue::Word& word : catalogue.words()) {
+    (word.is_default ? defaults : others).push_back(printable(word.name));
+  }
+  const auto greet = [&](const std::string& client) {
+    return wyoming::wake_service(catalogue, client, options.verbose);
+  };
+  run_server(options.server, greet, [&](const std::string& address) {
+    report(fmt::format("serving tcp://{} for: {}{}{}", address, fmt::join(defaults, ", "),
+                       others.empty() ? "" : "; and, if asked by name: ", fmt::join(others, ", ")));
+  });
+}
+
+}  // namespace
+
+void add_serve(Command& program) {
+  Command command =
+      program.subcommand("serve", "Be a Wyoming wake-word service, as Home Assistant uses");
+  auto& options = command.keep<ServeOptions>();
+  ServerOptions& server = options.server;
+  command.option("-m,--model", "MODEL", &options.models,
+                 "Listen for this model's words in place of wake's; may be repeated");
+  command.option("-k,--keyword", "WORD", &options.keywords,
+                 "Offer only this keyword; may be repeated");
+  command
+      .option("--threshold", "P", &options.threshold,
+              "The least confidence to report, from 0 to 1; by default each keyword's own")
+      .range(0, 1);
+  command.option("--host", "ADDRESS", &server.host,
+                 "0.0.0.0 lets in other machines, with no password");
+  command.option("--port", "N", &server.port, "0 takes any free port").range(0, 65535);
+  command.option("--max-clients", "N", &server.max_clients, "Refuse any more").range(1, 1e6);
+  command
+      .option("--timeout", "S", &server.timeout,
+              "Drop a client that takes this long over an event or a reply")
+      .range(0.1, 1e6);
+  command
+      .option("--idle-timeout", "S", &server.idle_timeout, "Drop a client that is this long idle")
+      .range(0.1, 1e6);
+  command.flag("--verbose", &options.verbose, "Report each detection");
+  command.on_run([&options] { serve(options); });
+}
+
+}  // namespace cochlet::cli
