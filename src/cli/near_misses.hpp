@@ -1,8 +1,10 @@
 // What `listen` and `plot` share to explain a miss.
 #pragma once
 
+#include <fmt/core.h>
+
 #include <algorithm>
-#include <cochlet/spotter.hpp>
+#include <train/host_spotter.hpp>
 #include <vector>
 
 namespace cochlet::cli {
@@ -33,6 +35,13 @@ inline double place_on_scale(Score log_odds) {
   constexpr double kLowest = -7 * kNat;
   constexpr double kHighest = 12 * kNat;
   return std::clamp((log_odds - kLowest) / (kHighest - kLowest), 0.0, 1.0);
+}
+
+/// Three decimals, or up to five where fewer would round to 1.
+inline std::string confidence_text(Score log_odds) {
+  const double confidence = train::to_confidence(log_odds);
+  const int decimals = confidence < 0.999 ? 3 : confidence < 0.9999 ? 4 : 5;
+  return fmt::format("{:.{}f}", std::min(confidence, 0.99999), decimals);
 }
 
 }  // namespace cochlet::cli

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cstdlib>
-#include <train/host_spotter.hpp>
 
 #include "../output.hpp"
 
@@ -82,10 +81,10 @@ void Panel::erase() { std::fputs("\r\033[J", stderr); }
 
 void Panel::print_near_miss(std::string_view line, const Detection& miss) const {
   line.remove_suffix(1);
-  const double needed = train::to_confidence(near_misses_.threshold(miss.keyword));
+  const std::string needed = confidence_text(near_misses_.threshold(miss.keyword));
   erase();
   fmt::print(stderr, "{}\n",
-             inked(Ink::kFaint, fmt::format("{}  near miss: needs {:.3f}", line, needed)));
+             inked(Ink::kFaint, fmt::format("{}  near miss: needs {}", line, needed)));
 }
 
 // The cursor rests on an empty line above the panel, so other output simply pushes the panel down.
@@ -117,9 +116,9 @@ std::string Panel::level_line(int bar_width) const {
 std::string Panel::keyword_line(const Row& row, int bar_width) const {
   const Score threshold = near_misses_.threshold(row.keyword);
   const Ink ink = row.held >= threshold ? Ink::kGreen : Ink::kYellow;
-  return fmt::format("  {:>{}} {} {:.3f}", row.name, name_width_,
+  return fmt::format("  {:>{}} {} {}", row.name, name_width_,
                      bar(bar_width, place_on_scale(row.held), place_on_scale(threshold), ink),
-                     train::to_confidence(row.held));
+                     confidence_text(row.held));
 }
 
 }  // namespace cochlet::cli
