@@ -2,14 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
+#include "factorial.hpp"
 #include "gaussian.hpp"
 
 namespace cochlet::hmm {
 namespace {
-
-constexpr double kNever = -std::numeric_limits<double>::infinity();
 
 std::size_t symbol_at(Block block, std::size_t index) {
   return static_cast<std::uint32_t>(block.sequence.frames.values[block.first + index]);
@@ -24,8 +22,6 @@ class ObservedEmitter final : public Emitter {
     mark(block, 0, 1, rows);
     return 0;
   }
-  [[nodiscard]] std::size_t statistics_size() const override { return 0; }
-  void accumulate(Block /*block*/, const double* /*rows*/, double* /*statistics*/) const override {}
 
  private:
   void mark(Block block, double others, double seen, double* rows) const {
@@ -84,7 +80,7 @@ class CategoricalEmitter final : public Emitter {
   Buffer logs_;
 };
 
-/// Its statistics are the frames spent in each state.
+/// The priors belong to the classifier, so there are no statistics.
 class HybridEmitter final : public Emitter {
  public:
   explicit HybridEmitter(const Hybrid& hybrid)
@@ -98,18 +94,19 @@ class HybridEmitter final : public Emitter {
       }
     }
   }
-  [[nodiscard]] std::size_t statistics_size() const override { return units(); }
-  void accumulate(Block block, const double* rows, double* statistics) const override {
-    for (std::size_t index = 0; index < block.count; ++index, rows += width()) {
-      for (std::size_t unit = 0; unit < units(); ++unit) statistics[unit] += rows[unit];
-    }
-  }
 
  private:
   std::vector<double> priors_;
 };
 
 }  // namespace
+
+Matrix symbol_counts(const Categorical& table, std::span<const double> statistics) {
+  const std::size_t units = table.probabilities.rows();
+  Matrix counts = transposed({padded(units), {statistics.begin(), statistics.end()}});
+  counts.values.resize(units * counts.columns);
+  return counts;
+}
 
 double exponentiate(double* rows, std::size_t count, std::size_t width) {
   return vectorised([=] {
@@ -141,7 +138,7 @@ std::unique_ptr<Emitter> make_emitter(const Model& model) {
     return std::make_unique<HybridEmitter>(*hybrid);
   }
   if (const auto* gaussian = std::get_if<Gaussian>(&model.emission)) {
-    return make_gaussian_emitter(*gaussian);
+    return make_gaussian_emitter(model.chains.size() > 1 ? joint_gaussian(model) : *gaussian);
   }
   return std::make_unique<ObservedEmitter>(model.chains[0].states.size());
 }

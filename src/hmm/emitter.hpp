@@ -3,11 +3,15 @@
 #pragma once
 
 #include <cochlet/hmm/host/model.hpp>
+#include <limits>
 #include <memory>
 
 #include "simd.hpp"
 
 namespace cochlet::hmm {
+
+/// The log of zero.
+constexpr double kNever = -std::numeric_limits<double>::infinity();
 
 struct Block {
   const Sequence& sequence;
@@ -18,6 +22,14 @@ struct Block {
     return sequence.frames[first + index].data();
   }
 };
+
+template <class Visitor>
+void for_each_block(const Sequence& sequence, std::size_t capacity, Visitor visit) {
+  const std::size_t frames = sequence.size();
+  for (std::size_t first = 0; first < frames; first += capacity) {
+    visit(Block{sequence, first, std::min(capacity, frames - first)});
+  }
+}
 
 class Emitter {
  public:
@@ -35,13 +47,16 @@ class Emitter {
   virtual double scores(Block block, double* rows) const;
 
   /// The sufficient statistics are this many sums.
-  [[nodiscard]] virtual std::size_t statistics_size() const = 0;
+  [[nodiscard]] virtual std::size_t statistics_size() const { return 0; }
   /// Adds frames to them, given a row of the units' posteriors for each.
-  virtual void accumulate(Block block, const double* rows, double* statistics) const = 0;
+  virtual void accumulate(Block /*block*/, const double* /*rows*/, double* /*statistics*/) const {}
 
  private:
   std::size_t units_;
 };
+
+/// A categorical emitter's statistics, as a row of counts for each unit.
+Matrix symbol_counts(const Categorical& table, std::span<const double> statistics);
 
 /// Turns `count` padded rows of logs into what `Emitter::scores` writes and returns.
 double exponentiate(double* rows, std::size_t count, std::size_t width);

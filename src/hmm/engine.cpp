@@ -10,43 +10,6 @@
 namespace cochlet::hmm {
 namespace {
 
-constexpr double kNever = Logs::kZero;
-constexpr std::size_t kMaxLatticeCells = std::size_t{1} << 28;
-
-void check_lattice(const Graph& graph, const Sequence& sequence) {
-  if (sequence.size() * graph.width <= kMaxLatticeCells) return;
-  throw Error(fmt::format(
-      "{} frames of {} states are more than the {} cells of a whole trellis. Cut the sequence up, "
-      "or use a fixed lag",
-      sequence.size(), graph.width, kMaxLatticeCells));
-}
-
-std::size_t first_unit(const Graph& graph, const Sequence& sequence, std::size_t frame) {
-  return sequence.inputs.empty() ? 0 : sequence.inputs[frame] * graph.units_per_input;
-}
-
-template <class Numbers>
-Buffer origin_of(const Graph& graph) {
-  Buffer origin(graph.width, Numbers::kZero);
-  origin[0] = Numbers::kOne;
-  return origin;
-}
-
-template <class Numbers>
-Buffer start_of(const Graph& graph) {
-  Buffer start(graph.width);
-  Stepper<Numbers>(graph).sum(graph.opening, origin_of<Numbers>(graph).data(), start.data());
-  return start;
-}
-
-template <class Visitor>
-void for_each_block(const Sequence& sequence, std::size_t capacity, Visitor visit) {
-  const std::size_t frames = sequence.size();
-  for (std::size_t first = 0; first < frames; first += capacity) {
-    visit(Block{sequence, first, std::min(capacity, frames - first)});
-  }
-}
-
 /// Calls `work(stepper)` vectorised, with the width known at compile time if the model is small:
 /// loops and branches would cost such a model more than its arithmetic.
 template <class Numbers, class Work>
@@ -151,22 +114,8 @@ class PlainForward {
   bool proven_ = true;
 };
 
-/// The same as `PlainForward::run`, in logs.
-double log_forward(const Engine& engine, const Sequence& sequence, double* lattice) {
-  const Graph& graph = engine.graph();
-  Stepper<Logs> stepper(graph);
-  StateScorer scorer(engine);
-  Buffer prior = start_of<Logs>(graph);
-  Buffer only_row(graph.width);
-  double* values = only_row.data();
-  for_each_block(sequence, scorer.capacity(), [&](Block block) {
-    const double* scores = scorer.log_scores(block);
-    for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
-      if (frame > 0) stepper.sum(graph.step_into(sequence, frame), values, prior.data());
-      if (lattice != nullptr) values = lattice + frame * graph.width;
-      stepper.multiply(prior.data(), scores + (frame - block.first) * graph.width, values);
-    }
-  });
+/// Applies the graph's ends to the last row of logs and normalises it. Returns the log-likelihood.
+double end_logs(const Graph& graph, double* values) {
   double total = kNever;
   for (std::size_t state = 0; state < graph.width; ++state) {
     values[state] += std::log(graph.end[state]);
@@ -174,6 +123,52 @@ double log_forward(const Engine& engine, const Sequence& sequence, double* latti
   }
   for (std::size_t state = 0; state < graph.width; ++state) values[state] -= total;
   return total;
+}
+
+/// Writes each frame's row `stride` after the last, and returns the final one.
+double* log_forward(const Engine& engine, const Sequence& sequence, double* rows,
+                    std::size_t stride) {
+  const Graph& graph = engine.graph();
+  Stepper<Logs> stepper(graph);
+  StateScorer scorer(engine);
+  Buffer prior = start_of<Logs>(graph);
+  for_each_block(sequence, scorer.capacity(), [&](Block block) {
+    const double* scores = scorer.log_scores(block);
+    for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
+      if (frame > 0) {
+        stepper.sum(graph.step_into(sequence, frame), rows, prior.data());
+        rows += stride;
+      }
+      stepper.multiply(prior.data(), scores + (frame - block.first) * graph.width, rows);
+    }
+  });
+  return rows;
+}
+
+double* make_room(const Graph& graph, const Sequence& sequence, Matrix& lattice) {
+  check_trellis(sequence.size(), graph.width);
+  lattice.columns = graph.width;
+  lattice.values.resize(sequence.size() * graph.width);
+  return lattice.values.data();
+}
+
+// Smoothing towards one certain state gives the distribution of the state before it.
+template <class Numbers>
+void draw_backwards(const Graph& graph, const Sequence& sequence, Matrix& lattice, Random& random,
+                    States& path) {
+  Stepper<Numbers> stepper(graph);
+  Buffer later(graph.width, Numbers::kZero);
+  path.resize(sequence.size());
+  for (std::size_t frame = path.size(); frame-- > 0;) {
+    if (frame + 1 < path.size()) {
+      later[path[frame + 1]] = Numbers::kOne;
+      stepper.smooth(graph.step_into(sequence, frame + 1), lattice[frame].data(), later.data(),
+                     nullptr);
+      later[path[frame + 1]] = Numbers::kZero;
+    }
+    for (double& value : lattice[frame]) value = to_probability<Numbers>(value);
+    path[frame] = static_cast<std::uint16_t>(random.choose(lattice[frame]));
+  }
 }
 
 template <class Steps>
@@ -193,56 +188,78 @@ void count_opening(const Graph& graph, const double* first, double* counts) {
 
 }  // namespace
 
-void Statistics::add(const Statistics& other, double factor) {
-  counts.resize(std::max(counts.size(), other.counts.size()));
-  emission.resize(std::max(emission.size(), other.emission.size()));
-  add_scaled(counts, other.counts, factor);
-  add_scaled(emission, other.emission, factor);
-  log_likelihood += other.log_likelihood;
-  frames += other.frames;
-  skipped += other.skipped;
+void check_trellis(std::size_t frames, std::size_t states) {
+  if (frames <= kMaxTrellisCells / states) return;
+  throw Error(
+      fmt::format("a trellis of {} frames by {} states is past the limit of {} cells. Use shorter "
+                  "sequences, or "
+                  "a short fixed lag",
+                  frames, states, kMaxTrellisCells));
 }
 
-Engine::Engine(const Model& model, std::unique_ptr<Emitter> emitter)
-    : graph_(model), emitter_(std::move(emitter)) {}
+Engine::Engine(const Model& model) : graph_(model), emitter_(make_emitter(model)) {}
 
 double Engine::log_likelihood(const Sequence& sequence) const {
   const FlushToZero flush;
-  const std::optional<double> plain = PlainForward(*this, sequence).run(nullptr);
-  return plain ? *plain : log_forward(*this, sequence, nullptr);
+  if (const auto plain = PlainForward(*this, sequence).run(nullptr)) return *plain;
+  Buffer row(graph_.width);
+  return end_logs(graph_, log_forward(*this, sequence, row.data(), 0));
 }
 
-double Engine::smooth(const Sequence& sequence, Matrix& lattice, std::span<double> counts) const {
-  check_lattice(graph_, sequence);
-  const FlushToZero flush;
-  lattice.columns = graph_.width;
-  lattice.values.resize(sequence.size() * graph_.width);
-  double* rows = lattice.values.data();
-  Buffer arcs(counts.empty() ? 0 : graph_.weights.size());
-  double* arc_counts = counts.empty() ? nullptr : arcs.data();
+Matrix Engine::forward(const Sequence& sequence) const {
+  Matrix lattice;
+  log_forward(*this, sequence, make_room(graph_, sequence, lattice), graph_.width);
+  return lattice;
+}
 
-  std::optional<double> result = PlainForward(*this, sequence).run(rows);
-  if (result) {
+Matrix Engine::backward(const Sequence& sequence) const {
+  Matrix lattice;
+  make_room(graph_, sequence, lattice);
+  Stepper<Logs> stepper(graph_);
+  StateScorer scorer(*this);
+  std::ranges::transform(graph_.end, lattice[sequence.size() - 1].begin(),
+                         [](double end) { return std::log(end); });
+  for (std::size_t frame = sequence.size() - 1; frame > 0; --frame) {
+    double* row = lattice[frame - 1].data();
+    stepper.multiply(lattice[frame].data(), scorer.log_scores({sequence, frame, 1}), row);
+    stepper.pull(graph_.step_into(sequence, frame), row);
+  }
+  return lattice;
+}
+
+double Engine::smooth(const Sequence& sequence, Matrix& lattice, double* arc_counts) const {
+  const FlushToZero flush;
+  double* rows = make_room(graph_, sequence, lattice);
+  if (const auto plain = PlainForward(*this, sequence).run(rows)) {
     with_stepper<Plain>(graph_, [&](auto& stepper) {
       smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
     });
     count_opening<Plain>(graph_, rows, arc_counts);
-  } else {
-    result = log_forward(*this, sequence, rows);
-    if (*result == kNever) return kNever;
-    Stepper<Logs> stepper(graph_);
-    smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
-    count_opening<Logs>(graph_, rows, arc_counts);
-    for (double& value : lattice.values) value = std::exp(value);
+    return *plain;
   }
-  for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
-    if (graph_.origins[arc] != Graph::kFixed) counts[graph_.origins[arc]] += arcs[arc];
+  const double result = end_logs(graph_, log_forward(*this, sequence, rows, graph_.width));
+  if (result == kNever) return kNever;
+  Stepper<Logs> stepper(graph_);
+  smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
+  count_opening<Logs>(graph_, rows, arc_counts);
+  for (double& value : lattice.values) value = std::exp(value);
+  return result;
+}
+
+double Engine::draw(const Sequence& sequence, Matrix& lattice, Random& random, States& path) const {
+  const FlushToZero flush;
+  double* rows = make_room(graph_, sequence, lattice);
+  if (const auto plain = PlainForward(*this, sequence).run(rows)) {
+    draw_backwards<Plain>(graph_, sequence, lattice, random, path);
+    return *plain;
   }
-  return *result;
+  const double result = end_logs(graph_, log_forward(*this, sequence, rows, graph_.width));
+  if (result != kNever) draw_backwards<Logs>(graph_, sequence, lattice, random, path);
+  return result;
 }
 
 double Engine::decode(const Sequence& sequence, States& path) const {
-  check_lattice(graph_, sequence);
+  check_trellis(sequence.size(), graph_.width);
   const std::size_t width = graph_.width;
   const auto sources = std::make_unique_for_overwrite<std::uint16_t[]>(sequence.size() * width);
   StateScorer scorer(*this);
@@ -274,35 +291,6 @@ double Engine::decode(const Sequence& sequence, States& path) const {
   return *best;
 }
 
-void Engine::accumulate(const Sequence& sequence, Matrix& lattice, Statistics& statistics) const {
-  const double log_likelihood = smooth(sequence, lattice, statistics.counts);
-  if (log_likelihood == kNever) {
-    ++statistics.skipped;
-    return;
-  }
-  statistics.log_likelihood += log_likelihood;
-  statistics.frames += sequence.size();
-  statistics.emission.resize(emitter_->statistics_size());
-  const FlushToZero flush;
-  if (graph_.is_plain) {
-    emitter_->accumulate({sequence, 0, sequence.size()}, lattice.values.data(),
-                         statistics.emission.data());
-    return;
-  }
-  Buffer units;
-  for_each_block(sequence, 64, [&](Block block) {
-    units.assign(block.count * emitter_->width(), 0);
-    for (std::size_t index = 0; index < block.count; ++index) {
-      const std::size_t frame = block.first + index;
-      double* row = &units[index * emitter_->width() + first_unit(graph_, sequence, frame)];
-      for (std::size_t state = 0; state < graph_.states; ++state) {
-        row[graph_.units[state]] += lattice[frame][state];
-      }
-    }
-    emitter_->accumulate(block, units.data(), statistics.emission.data());
-  });
-}
-
 StateScorer::StateScorer(const Engine& engine)
     : graph_(engine.graph()),
       emitter_(engine.emitter()),
@@ -331,7 +319,7 @@ double* StateScorer::to_states(Block block, double zero) {
   const Sequence& sequence = block.sequence;
   for (std::size_t index = 0; !graph_.is_plain && index < block.count; ++index) {
     const double* units =
-        &units_[index * emitter_.width() + first_unit(graph_, sequence, block.first + index)];
+        &units_[index * emitter_.width() + graph_.first_unit(sequence, block.first + index)];
     double* row = rows + index * graph_.width;
     for (std::size_t state = 0; state < graph_.states; ++state)
       row[state] = units[graph_.units[state]];

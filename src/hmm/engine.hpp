@@ -3,39 +3,32 @@
 
 #include "emitter.hpp"
 #include "graph.hpp"
+#include "random.hpp"
 
 namespace cochlet::hmm {
 
-/// Expected counts and sums over some sequences.
-struct Statistics {
-  std::vector<double> counts;  ///< One for each of `parameters_of` the chains.
-  std::vector<double> emission;
-  double log_likelihood = 0;
-  std::size_t frames = 0;
-  std::size_t skipped = 0;
-
-  void add(const Statistics& other, double factor = 1);
-};
+void check_trellis(std::size_t frames, std::size_t states);
 
 /// A graph and its emitter. Every log-likelihood is minus infinity for an impossible sequence, and
 /// the other results are then meaningless.
 class Engine {
  public:
-  explicit Engine(const Model& model) : Engine(model, make_emitter(model)) {}
-  Engine(const Model& model, std::unique_ptr<Emitter> emitter);
+  explicit Engine(const Model& model);
 
   [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] const Emitter& emitter() const { return *emitter_; }
 
   [[nodiscard]] double log_likelihood(const Sequence& sequence) const;
+  /// Each has a padded row of logs for each frame.
+  [[nodiscard]] Matrix forward(const Sequence& sequence) const;
+  [[nodiscard]] Matrix backward(const Sequence& sequence) const;
   /// Fills `lattice` with a padded row of the graph's posteriors for each frame, and adds to the
-  /// `counts` of the chains' parameters unless they are empty. Returns the log-likelihood.
-  double smooth(const Sequence& sequence, Matrix& lattice, std::span<double> counts = {}) const;
+  /// count of each of its weights unless those are null. Returns the log-likelihood.
+  double smooth(const Sequence& sequence, Matrix& lattice, double* arc_counts = nullptr) const;
   /// Fills `path` with the graph's best states, and returns their log-probability.
   double decode(const Sequence& sequence, States& path) const;
-
-  /// Adds a sequence to `statistics`. `lattice` is room to work in.
-  void accumulate(const Sequence& sequence, Matrix& lattice, Statistics& statistics) const;
+  /// Draws `path` from the posterior, working in `lattice`. Returns the log-likelihood.
+  double draw(const Sequence& sequence, Matrix& lattice, Random& random, States& path) const;
 
  private:
   Graph graph_;

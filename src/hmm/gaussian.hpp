@@ -28,14 +28,55 @@ struct MomentLayout {
   std::size_t size;
 };
 
+/// One Gaussian's statistics.
+struct Moments {
+  const MomentLayout& layout;
+  const double* sums;
+
+  [[nodiscard]] double count() const { return sums[MomentLayout::kCount]; }
+  [[nodiscard]] double mean(std::size_t i) const { return sums[MomentLayout::kSums + i] / count(); }
+  [[nodiscard]] double covariance(std::size_t i, std::size_t j) const {
+    if (i != j && !layout.has_products) return 0;
+    return sums[layout.product(i, j)] / count() - mean(i) * mean(j);
+  }
+  [[nodiscard]] Matrix block(std::size_t first_row, std::size_t rows, std::size_t first_column,
+                             std::size_t columns) const {
+    auto part = Matrix::filled(rows, columns);
+    for (std::size_t i = 0; i < rows; ++i) {
+      for (std::size_t j = 0; j < columns; ++j)
+        part[i][j] = covariance(first_row + i, first_column + j);
+    }
+    return part;
+  }
+};
+
+/// One Gaussian's weighted log-density, as `peak` less the squared length of offsets + factors x.
+/// Here x is the frames that it regresses on, oldest first, and then the frame.
+struct Whitening {
+  Whitening(const Gaussian& gaussian, std::size_t row);
+
+  double peak;
+  std::vector<double> offsets;
+  /// For each offset: the factors of the past, then those of the frame up to its own dimension or,
+  /// unless the covariance is full, that one alone.
+  std::vector<std::vector<double>> factors;
+};
+
+/// The mean, shifted by the regression on `past`: the frames before, oldest first.
+std::vector<double> mean_after(const Gaussian& gaussian, std::size_t row,
+                               std::span<const double> past);
+
 std::unique_ptr<Emitter> make_gaussian_emitter(const Gaussian& gaussian);
 
 /// A Gaussian's covariance as a square matrix, however it is stored.
 Matrix covariance_of(const Gaussian& gaussian, std::size_t row);
 
-/// Stores the nearest covariance of the Gaussian's kind that keeps above each feature's floor.
-void set_covariance(Gaussian& gaussian, std::size_t row, const Matrix& covariance,
-                    std::span<const double> floors);
+/// How many consecutive rows share one covariance.
+std::size_t rows_per_covariance(const Gaussian& gaussian);
+
+/// Gives some rows the nearest covariance of their kind that keeps above each feature's floor.
+void set_covariance(Gaussian& gaussian, std::size_t first, std::size_t rows,
+                    const Matrix& covariance, std::span<const double> floors);
 
 /// Sets the parameters that make the statistics likeliest. Empty `floors` keep the variances.
 void update(Gaussian& gaussian, std::span<const double> statistics, std::span<const double> floors);

@@ -10,7 +10,10 @@
 namespace cochlet::hmm {
 namespace {
 
-constexpr double kNever = -std::numeric_limits<double>::infinity();
+/// The regression counts from the newest frame, and memory from the oldest.
+std::size_t in_memory(std::size_t term, std::size_t past, std::size_t dimensions) {
+  return past - (term / dimensions + 1) * dimensions + term % dimensions;
+}
 
 // A log-density is a constant less the squared length of the whitened frame, and whitening is a
 // matrix product: four Gaussians in a vector, by several frames. Unlike the expanded square, this
@@ -27,7 +30,7 @@ class GaussianEmitter final : public Emitter {
         layout_(gaussian),
         centres_(gaussian.means.rows() * layout_.stride) {
     for (std::size_t row = 0; row < gaussian.means.rows(); ++row) {
-      const std::vector<double> terms = terms_of(gaussian, row);
+      const std::vector<double> terms = terms_of({gaussian, row});
       term_count_ = terms.size();
       terms_.resize(stride_ * term_count_);
       double* lane = &terms_[row / kLanes * kLanes * term_count_ + row % kLanes];
@@ -98,32 +101,13 @@ class GaussianEmitter final : public Emitter {
     return std::min(lags - std::min(lags, block.first), block.count);
   }
 
-  /// The constant; then for each dimension an offset, the factors of the past (oldest first), and
-  /// those of the frame.
-  [[nodiscard]] std::vector<double> terms_of(const Gaussian& gaussian, std::size_t row) const {
-    const Matrix whitening = full_ ? whitener(covariance_of(gaussian, row)) : Matrix{};
-    std::vector<double> terms = {std::log(gaussian.weights.values[row])};
-    for (std::size_t out = 0; out < dimensions_; ++out) {
-      const std::size_t offset = terms.size();
-      terms.resize(offset + 1 + past_);
-      for (std::size_t in = full_ ? 0 : out; in <= out; ++in) {
-        const double factor = std::sqrt(0.5) * (full_ ? whitening[out][in]
-                                                      : 1 / std::sqrt(gaussian.variances[row][in]));
-        terms.push_back(factor);
-        terms[offset] -= factor * gaussian.means[row][in];
-        for (std::size_t term = 0; term < past_; ++term) {
-          terms[offset + 1 + in_memory(term)] -=
-              factor * gaussian.regression[row][in * past_ + term];
-        }
-      }
-      terms[0] += std::log(terms.back() * std::numbers::inv_sqrtpi);
+  [[nodiscard]] static std::vector<double> terms_of(const Whitening& whitening) {
+    std::vector<double> terms = {whitening.peak};
+    for (std::size_t out = 0; out < whitening.offsets.size(); ++out) {
+      terms.push_back(whitening.offsets[out]);
+      terms.insert(terms.end(), whitening.factors[out].begin(), whitening.factors[out].end());
     }
     return terms;
-  }
-
-  /// The regression counts from the newest frame, and memory from the oldest.
-  [[nodiscard]] std::size_t in_memory(std::size_t term) const {
-    return past_ - (term / dimensions_ + 1) * dimensions_ + term % dimensions_;
   }
 
   template <std::size_t Frames, bool kDiagonalOnly>
@@ -213,7 +197,7 @@ class GaussianEmitter final : public Emitter {
       const double* frame = group.frame(index);
       double* past = std::copy_n(frame, dimensions_, terms + index * layout.stride);
       for (std::size_t term = 0; term < past_; ++term)
-        past[term] = (frame - past_)[in_memory(term)];
+        past[term] = (frame - past_)[in_memory(term, past_, dimensions_)];
     }
     double* centred = terms + kGroup * layout.stride;
     for (std::size_t row = 0; row < units() * components_; ++row, statistics += layout.size) {
@@ -261,6 +245,40 @@ class GaussianEmitter final : public Emitter {
 };
 
 }  // namespace
+
+Whitening::Whitening(const Gaussian& gaussian, std::size_t row)
+    : peak(std::log(gaussian.weights.values[row])), offsets(gaussian.dimensions()) {
+  const std::size_t size = gaussian.dimensions();
+  const std::size_t past = gaussian.lags() * size;
+  const bool full = gaussian.is_full();
+  const Matrix triangle = full ? whitener(covariance_of(gaussian, row)) : Matrix{};
+  for (std::size_t out = 0; out < size; ++out) {
+    std::vector<double>& terms = factors.emplace_back(past);
+    for (std::size_t in = full ? 0 : out; in <= out; ++in) {
+      const double factor =
+          std::sqrt(0.5) * (full ? triangle[out][in] : 1 / std::sqrt(gaussian.variances[row][in]));
+      terms.push_back(factor);
+      offsets[out] -= factor * gaussian.means[row][in];
+      for (std::size_t term = 0; term < past; ++term) {
+        terms[in_memory(term, past, size)] -= factor * gaussian.regression[row][in * past + term];
+      }
+    }
+    peak += std::log(terms.back() * std::numbers::inv_sqrtpi);
+  }
+}
+
+std::vector<double> mean_after(const Gaussian& gaussian, std::size_t row,
+                               std::span<const double> past) {
+  std::vector<double> mean(gaussian.means[row].begin(), gaussian.means[row].end());
+  const std::size_t terms = gaussian.lags() * mean.size();
+  for (std::size_t i = 0; i < mean.size(); ++i) {
+    for (std::size_t term = 0; term < std::min(terms, past.size()); ++term) {
+      mean[i] += gaussian.regression[row][i * terms + term] *
+                 past[in_memory(term, past.size(), mean.size())];
+    }
+  }
+  return mean;
+}
 
 std::unique_ptr<Emitter> make_gaussian_emitter(const Gaussian& gaussian) {
   return std::make_unique<GaussianEmitter>(gaussian);

@@ -10,28 +10,6 @@ namespace {
 /// A Gaussian with fewer frames than this keeps its parameters.
 constexpr double kLeastCount = 1e-10;
 
-/// One Gaussian's statistics.
-struct Moments {
-  const MomentLayout& layout;
-  const double* sums;
-
-  [[nodiscard]] double count() const { return sums[MomentLayout::kCount]; }
-  [[nodiscard]] double mean(std::size_t i) const { return sums[MomentLayout::kSums + i] / count(); }
-  [[nodiscard]] double covariance(std::size_t i, std::size_t j) const {
-    if (i != j && !layout.has_products) return 0;
-    return sums[layout.product(i, j)] / count() - mean(i) * mean(j);
-  }
-  [[nodiscard]] Matrix block(std::size_t first_row, std::size_t rows, std::size_t first_column,
-                             std::size_t columns) const {
-    auto part = Matrix::filled(rows, columns);
-    for (std::size_t i = 0; i < rows; ++i) {
-      for (std::size_t j = 0; j < columns; ++j)
-        part[i][j] = covariance(first_row + i, first_column + j);
-    }
-    return part;
-  }
-};
-
 /// Sets the mean and the regression by least squares. Returns the covariance of what is left.
 Matrix update_mean(Gaussian& gaussian, std::size_t row, const Moments& moments) {
   const std::size_t size = gaussian.dimensions();
@@ -51,11 +29,6 @@ Matrix update_mean(Gaussian& gaussian, std::size_t row, const Moments& moments) 
   return residual;
 }
 
-void append_row(Matrix& to, const Matrix& from, std::size_t row) {
-  to.columns = from.columns;
-  to.values.insert(to.values.end(), from[row].begin(), from[row].end());
-}
-
 }  // namespace
 
 Matrix covariance_of(const Gaussian& gaussian, std::size_t row) {
@@ -67,20 +40,25 @@ Matrix covariance_of(const Gaussian& gaussian, std::size_t row) {
   return matrix;
 }
 
-void set_covariance(Gaussian& gaussian, std::size_t row, const Matrix& covariance,
-                    std::span<const double> floors) {
-  const auto stored = gaussian.variances[row];
-  if (gaussian.is_full()) {
-    std::ranges::copy(floored(covariance, floors).values, stored.begin());
-    return;
-  }
+std::size_t rows_per_covariance(const Gaussian& gaussian) {
+  if (gaussian.covariance != Covariance::kTied) return 1;
+  return gaussian.components() > 1 ? gaussian.components() : gaussian.means.rows();
+}
+
+void set_covariance(Gaussian& gaussian, std::size_t first, std::size_t rows,
+                    const Matrix& covariance, std::span<const double> floors) {
+  std::vector<double> stored(covariance.columns);
   for (std::size_t i = 0; i < stored.size(); ++i) stored[i] = covariance[i][i];
-  if (gaussian.covariance == Covariance::kSpherical) {
+  if (gaussian.is_full()) {
+    stored = floored(covariance, floors).values;
+  } else if (gaussian.covariance == Covariance::kSpherical) {
     const double total = std::max(total_of(stored), total_of(floors));
     std::ranges::fill(stored, total / static_cast<double>(stored.size()));
-    return;
+  } else {
+    for (std::size_t i = 0; i < stored.size(); ++i) stored[i] = std::max(stored[i], floors[i]);
   }
-  for (std::size_t i = 0; i < stored.size(); ++i) stored[i] = std::max(stored[i], floors[i]);
+  for (std::size_t row = first; row < first + rows; ++row)
+    std::ranges::copy(stored, gaussian.variances[row].begin());
 }
 
 void update(Gaussian& gaussian, std::span<const double> statistics,
@@ -88,8 +66,7 @@ void update(Gaussian& gaussian, std::span<const double> statistics,
   const MomentLayout layout(gaussian);
   const std::size_t rows = gaussian.means.rows();
   const std::size_t components = gaussian.components();
-  std::size_t sharing = 1;
-  if (gaussian.covariance == Covariance::kTied) sharing = components > 1 ? components : rows;
+  const std::size_t sharing = rows_per_covariance(gaussian);
 
   std::vector<double> counts(rows);
   for (std::size_t first = 0; first < rows; first += sharing) {
@@ -104,10 +81,7 @@ void update(Gaussian& gaussian, std::span<const double> statistics,
     }
     if (total == 0 || floors.empty()) continue;
     for (double& value : pooled.values) value /= total;
-    set_covariance(gaussian, first, pooled, floors);
-    for (std::size_t row = first + 1; row < first + sharing; ++row) {
-      std::ranges::copy(gaussian.variances[first], gaussian.variances[row].begin());
-    }
+    set_covariance(gaussian, first, sharing, pooled, floors);
   }
   for (std::size_t unit = 0; unit < gaussian.weights.rows(); ++unit) {
     reestimate(gaussian.weights[unit], std::span(counts).subspan(unit * components), 0);
@@ -131,9 +105,9 @@ void split(Gaussian& gaussian, std::size_t components, std::span<const double> s
       const std::size_t copies = rank < added ? 2 : 1;
       for (std::size_t copy = 0; copy < copies; ++copy) {
         grown.weights.values.push_back(gaussian.weights.values[row] / static_cast<double>(copies));
-        append_row(grown.means, gaussian.means, row);
-        append_row(grown.variances, gaussian.variances, row);
-        append_row(grown.regression, gaussian.regression, row);
+        append_row(grown.means, gaussian.means[row]);
+        append_row(grown.variances, gaussian.variances[row]);
+        append_row(grown.regression, gaussian.regression[row]);
       }
       const Moments moments{layout, &statistics[row * layout.size]};
       if (copies == 1 || moments.count() < kLeastCount) continue;

@@ -183,6 +183,7 @@ class Builder {
     Stage arrive;
     Stage leave;
     for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
+      graph_.departures.push_back(static_cast<std::uint16_t>(arcs[arc].from));
       arrive.runs.push_back(copy(arc, arcs[arc].to, 1));
       leave.runs.push_back(
           fan_out(arcs[arc].from, arc, 1, row_origin(arcs[arc].from) + arcs[arc].to));
@@ -193,8 +194,7 @@ class Builder {
 
   // A state has a digit for each chain, and each stage moves one digit.
   void build_factorial() {
-    std::size_t states = 1;
-    for (const Chain& chain : model_.chains) states *= chain.states.size();
+    const auto states = static_cast<std::size_t>(joint_states(model_));
     graph_.states = graph_.units_per_input = states;
     graph_.width = padded(states);
     graph_.chains = model_.chains.size();
@@ -251,6 +251,8 @@ class Builder {
 Graph::Graph(const Model& model) {
   Builder(model, *this).build();
   end.resize(width);
+  for (const Chain& chain : model.chains)
+    first_columns.push_back(first_columns.back() + chain.states.size());
   depth = std::max(opening.size(), steps[0].size());
   log_weights.reserve(weights.size());
   for (const double weight : weights) log_weights.push_back(std::log(weight));
@@ -265,6 +267,27 @@ std::size_t Graph::choose_step(const Sequence& sequence, std::size_t frame) cons
   return step;
 }
 
+void Graph::add_to_parameters(std::span<const double> arcs, std::span<double> parameters) const {
+  for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
+    if (origins[arc] != kFixed) parameters[origins[arc]] += arcs[arc];
+  }
+}
+
+void Graph::fold(const double* values, std::span<double> folded) const {
+  std::ranges::fill(folded, 0);
+  for (std::size_t chain = 0; chain < chains; ++chain) {
+    for (std::size_t state = 0; state < states; ++state) {
+      folded[first_columns[chain] + labels[state * chains + chain]] += values[state];
+    }
+  }
+}
+
+void Graph::describe(std::size_t state, bool is_first, States& path) const {
+  if (is_first && !departures.empty()) path.push_back(departures[state]);
+  for (std::size_t chain = 0; chain < chains; ++chain)
+    path.push_back(labels[state * chains + chain]);
+}
+
 std::vector<double> parameters_of(const std::vector<Chain>& chains) {
   std::vector<double> parameters;
   for (const auto row : distributions_of(chains)) {
@@ -273,10 +296,29 @@ std::vector<double> parameters_of(const std::vector<Chain>& chains) {
   return parameters;
 }
 
-std::size_t history_count(std::size_t states, std::size_t order) {
-  std::size_t count = 0;
-  for (std::size_t length = 0; length < order; ++length) count = (count + 1) * states;
-  return count;
+double count_path(const Chain& chain, std::span<const std::uint16_t> path,
+                  std::span<const std::uint16_t> inputs, std::span<double> counts) {
+  const std::size_t size = chain.states.size();
+  const std::size_t histories = history_count(size, chain.order);
+  const auto for_each_transition = [&](auto visit) {
+    std::size_t history = path[0];
+    for (std::size_t frame = 1; frame < path.size(); ++frame) {
+      visit(((inputs.empty() ? 0 : inputs[frame] * histories) + history) * size + path[frame]);
+      history = chain.order == 1 ? path[frame] : extend_history(history, path[frame], chain);
+    }
+  };
+  double total = std::log(chain.start[path[0]] * (chain.end.empty() ? 1 : chain.end[path.back()]));
+  for_each_transition([&](std::size_t cell) { total += std::log(chain.transitions.values[cell]); });
+  if (counts.empty() || std::isinf(total)) return total;
+  ++counts[path[0]];
+  for_each_transition([&](std::size_t cell) { ++counts[size + cell]; });
+  return total;
+}
+
+double joint_states(const Model& model) {
+  double states = 1;
+  for (const Chain& chain : model.chains) states *= static_cast<double>(chain.states.size());
+  return states;
 }
 
 std::size_t extend_history(std::size_t history, std::size_t state, const Chain& chain) {

@@ -38,6 +38,15 @@ struct Graph {
     return steps.size() == 1 ? steps[0] : steps[choose_step(sequence, frame)];
   }
   [[nodiscard]] std::size_t choose_step(const Sequence& sequence, std::size_t frame) const;
+  [[nodiscard]] std::size_t first_unit(const Sequence& sequence, std::size_t frame) const {
+    return sequence.inputs.empty() ? 0 : sequence.inputs[frame] * units_per_input;
+  }
+  /// Adds counts of arcs to those of the parameters that are their weights.
+  void add_to_parameters(std::span<const double> arcs, std::span<double> parameters) const;
+  /// Adds up the probabilities of the graph's states into those of `state_names`.
+  void fold(const double* values, std::span<double> folded) const;
+  /// Appends what a path shows of a state. An arc that opens the path also shows where it is from.
+  void describe(std::size_t state, bool is_first, States& path) const;
 
   std::size_t states = 0;
   std::size_t width = 0;  ///< Of a row of values: the states, and zeros up to whole vectors.
@@ -56,6 +65,9 @@ struct Graph {
   std::size_t units_per_input = 0;
   States labels;  ///< For each state, the state of each of the model's chains.
   std::size_t chains = 1;
+  std::vector<std::size_t> first_columns = {
+      0};             ///< Of each chain among `state_names`; then the end.
+  States departures;  ///< For each state that is an arc, the model's state that it leaves.
   /// The states are the model's own, and each has its own emission.
   bool is_plain = false;
   /// Every state leads to every other with a probability far above underflow.
@@ -80,8 +92,14 @@ auto distributions_of(Chains& chains) {
 /// Those distributions, end to end.
 std::vector<double> parameters_of(const std::vector<Chain>& chains);
 
-/// The number of histories of 1 to `order` states.
-std::size_t history_count(std::size_t states, std::size_t order);
+/// Adds the start and transitions of a known path to `counts`, unless those are empty or it is
+/// impossible. Returns its log-probability. The chain has no durations or arcs.
+double count_path(const Chain& chain, std::span<const std::uint16_t> path,
+                  std::span<const std::uint16_t> inputs, std::span<double> counts);
+
+/// The product of the chains' sizes.
+double joint_states(const Model& model);
+
 /// The row of transitions for `history` followed by `state`.
 std::size_t extend_history(std::size_t history, std::size_t state, const Chain& chain);
 

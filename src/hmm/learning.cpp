@@ -1,4 +1,4 @@
-#include <exception>
+#include <fmt/core.h>
 
 #include "gaussian.hpp"
 #include "training.hpp"
@@ -6,125 +6,173 @@
 namespace cochlet::hmm {
 namespace {
 
-/// Groups depend on the data alone and are added up in order, so threads do not change the result.
-std::vector<std::span<const Sequence>> groups_of(std::span<const Sequence> sequences) {
-  constexpr std::size_t kFrames = 2048;
-  std::vector<std::span<const Sequence>> groups;
-  while (!sequences.empty()) {
-    std::size_t count = 0;
-    for (std::size_t frames = 0; frames < kFrames && count < sequences.size(); ++count) {
-      frames += sequences[count].size();
-    }
-    groups.push_back(sequences.first(count));
-    sequences = sequences.subspan(count);
-  }
-  return groups;
-}
-
 Statistics converge(Model& model, const Training& training, FitReport& report) {
+  const FitOptions& options = training.options;
   report = {};
   for (std::size_t pass = 0;; ++pass) {
-    Statistics statistics = expect(model, training);
+    Statistics statistics = expect({model, options.approximation}, training.sequences);
     if (statistics.frames == 0) {
       throw Error(
-          "the model can produce none of the sequences. Are they too short to reach its end?");
+          "the model can produce none of the sequences: they are too short to reach its end, or "
+          "need "
+          "something that it gives no chance");
     }
     report.frames = statistics.frames;
     report.skipped = statistics.skipped;
     report.converged =
         pass > 0 && std::abs(statistics.log_likelihood - report.log_likelihoods.back()) <
-                        training.options.tolerance * static_cast<double>(report.frames);
+                        options.tolerance * static_cast<double>(report.frames);
     report.log_likelihoods.push_back(statistics.log_likelihood);
-    if (report.converged || pass == training.options.iterations) return statistics;
+    if (report.converged || pass == options.iterations) return statistics;
     maximise(model, statistics, training);
   }
 }
 
-FitReport grow(Model& model, const Training& training, Random& random) {
+std::size_t components_of(const Model& model) {
+  const auto* gaussian = std::get_if<Gaussian>(&model.emission);
+  return gaussian == nullptr ? 1 : gaussian->components();
+}
+
+FitReport grow(Model& model, const Training& training, std::size_t components, Random& random) {
   FitReport report;
   for (;;) {
     const Statistics statistics = converge(model, training, report);
-    auto* gaussian = std::get_if<Gaussian>(&model.emission);
-    if (gaussian == nullptr || gaussian->components() >= training.options.components) return report;
-    split(*gaussian, training.options.components, statistics.emission, random);
+    if (components_of(model) >= components) return report;
+    split(std::get<Gaussian>(model.emission), components, statistics.emission, random);
   }
+}
+
+void check_components(const Model& model, std::size_t components) {
+  if (components == components_of(model)) return;
+  const auto* gaussian = std::get_if<Gaussian>(&model.emission);
+  if (gaussian == nullptr || model.chains.size() > 1)
+    throw Error("only a Gaussian model of one chain can have mixtures");
+  const std::size_t cells = std::max(gaussian->variances.columns, gaussian->regression.columns);
+  if (components > kMaxTableCells / (gaussian->weights.rows() * cells)) {
+    throw Error(fmt::format("{} components are past the limit of {} numbers in a table", components,
+                            kMaxTableCells));
+  }
+}
+
+std::size_t free_in(std::span<const double> row) {
+  return std::max<std::size_t>(row.size() - std::ranges::count(row, 0.0), 1) - 1;
+}
+
+std::size_t free_in(const Matrix& table) {
+  std::size_t count = 0;
+  for (std::size_t row = 0; row < table.rows(); ++row) count += free_in(table[row]);
+  return count;
 }
 
 }  // namespace
 
 Training::Training(const Model& model, std::span<const Sequence> data, const FitOptions& choices)
     : sequences(data), options(choices) {
-  const auto* gaussian = std::get_if<Gaussian>(&model.emission);
-  if (gaussian == nullptr) return;
-  const std::size_t size = gaussian->dimensions();
+  validate(model);
+  if (sequences.empty()) throw Error("there are no sequences to learn from");
+  for (const Sequence& sequence : sequences) validate(model, sequence);
+  if (!(options.smoothing >= 0 && options.variance_floor >= 0 && options.min_variance >= 0)) {
+    throw Error("smoothing and variance floors cannot be negative");
+  }
+  if (symbols_of(model) != nullptr) return;
+
+  // Sums about the first frame keep their digits.
   const std::span<const double> centre = sequences[0].frames[0];
-  std::vector<double> sums(size);
-  variances.resize(size);
+  means.resize(centre.size());
+  variances.resize(centre.size());
   double frames = 0;
   for (const Sequence& sequence : sequences) {
-    for (std::size_t frame = 0; frame < sequence.size(); ++frame, ++frames) {
-      for (std::size_t i = 0; i < size; ++i) {
+    frames += static_cast<double>(sequence.size());
+    for (std::size_t frame = 0, count = sequence.size(); frame < count; ++frame) {
+      for (std::size_t i = 0; i < centre.size(); ++i) {
         const double offset = sequence.frames[frame][i] - centre[i];
-        sums[i] += offset;
+        means[i] += offset;
         variances[i] += offset * offset;
       }
     }
   }
-  for (std::size_t i = 0; i < size; ++i) {
-    variances[i] =
-        std::max((variances[i] - sums[i] * sums[i] / frames) / frames, options.min_variance);
-    if (options.learn_variances) {
-      floors.push_back(std::max(options.variance_floor * variances[i], options.min_variance));
-    }
+  for (std::size_t i = 0; i < centre.size(); ++i) {
+    const double shift = means[i] / frames;
+    means[i] = centre[i] + shift;
+    variances[i] = variances[i] / frames - shift * shift;
+    // A feature that varies sets its own scale, however small its units are.
+    constexpr double kLeastShare = 1e-14;
+    constexpr double kForConstants = 1e-9;
+    const double share = std::max(options.variance_floor, kLeastShare);
+    const double floor = std::max({variances[i] > 0 ? share * variances[i] : kForConstants,
+                                   options.min_variance, 1 / kMaxMagnitude});
+    variances[i] = std::max(variances[i], floor);
+    if (options.learn_variances) floors.push_back(floor);
   }
-}
-
-Statistics expect(const Model& model, const Training& training) {
-  const Engine engine(model);
-  const std::size_t parameters = parameters_of(model.chains).size();
-  const auto groups = groups_of(training.sequences);
-  Statistics total;
-  std::exception_ptr failure;
-#pragma omp parallel if (groups.size() > 1)
-  {
-    Matrix lattice;
-#pragma omp for ordered schedule(dynamic)
-    for (const std::span<const Sequence>& group : groups) {
-      Statistics part{std::vector<double>(parameters), {}};
-      std::exception_ptr thrown;
-      try {
-        for (const Sequence& sequence : group) engine.accumulate(sequence, lattice, part);
-      } catch (...) {
-        thrown = std::current_exception();
-      }
-#pragma omp ordered
-      {
-        total.add(part);
-        if (!failure) failure = thrown;
-      }
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-  return total;
 }
 
 void maximise(Model& model, const Statistics& statistics, const Training& training) {
+  const double smoothing = training.options.smoothing;
   std::span<const double> counts = statistics.counts;
   for (const std::span<double> row : distributions_of(model.chains)) {
-    if (training.options.learn_transitions) reestimate(row, counts, training.options.smoothing);
+    if (training.options.learn_transitions) reestimate(row, counts, smoothing);
     counts = counts.subspan(row.size());
   }
-  if (auto* gaussian = std::get_if<Gaussian>(&model.emission)) {
+  if (model.chains.size() > 1) {
+    update_factorial(model, statistics.emission, training.floors);
+  } else if (auto* gaussian = std::get_if<Gaussian>(&model.emission)) {
     update(*gaussian, statistics.emission, training.floors);
+  } else if (auto* table = std::get_if<Categorical>(&model.emission)) {
+    const Matrix seen = symbol_counts(*table, statistics.emission);
+    for (std::size_t unit = 0; unit < seen.rows(); ++unit)
+      reestimate(table->probabilities[unit], seen[unit], smoothing);
   }
 }
 
 FitReport fit(Model& model, std::span<const Sequence> sequences, const FitOptions& options) {
-  if (sequences.empty()) throw Error("there are no sequences to learn from");
   const Training training(model, sequences, options);
+  const std::size_t components = std::max(options.components, components_of(model));
+  check_components(model, components);
   Random random(options.seed);
-  if (options.starts > 0) initialise(model, training, random, true);
-  return grow(model, training, random);
+  Model best;
+  FitReport best_report;
+  for (std::size_t attempt = 0; attempt < std::max<std::size_t>(options.starts, 1); ++attempt) {
+    Model candidate = model;
+    if (options.starts > 0) initialise(candidate, training, random, attempt);
+    FitReport report = grow(candidate, training, components, random);
+    if (attempt == 0 || report.log_likelihoods.back() > best_report.log_likelihoods.back()) {
+      best = std::move(candidate);
+      best_report = std::move(report);
+    }
+  }
+  // A zero that was learned was free to be otherwise, so the chains and symbols count as they
+  // began.
+  if (std::holds_alternative<Gaussian>(model.emission)) model.emission = best.emission;
+  best_report.free_parameters = free_parameters(model, options);
+  model = std::move(best);
+  return best_report;
+}
+
+std::size_t free_parameters(const Model& model, const FitOptions& options) {
+  std::size_t count = 0;
+  for (const auto row : distributions_of(model.chains))
+    count += options.learn_transitions ? free_in(row) : 0;
+  if (const auto* table = std::get_if<Categorical>(&model.emission))
+    return count + free_in(table->probabilities);
+  const auto* gaussian = std::get_if<Gaussian>(&model.emission);
+  if (gaussian == nullptr) return count;
+  const std::size_t size = gaussian->dimensions();
+  const std::size_t rows = gaussian->means.rows();
+  count += free_in(gaussian->weights) + (rows + 1 - model.chains.size()) * size +
+           gaussian->regression.values.size();
+  if (!options.learn_variances) return count;
+  std::size_t each = gaussian->is_full() ? size * (size + 1) / 2 : size;
+  if (gaussian->covariance == Covariance::kSpherical) each = 1;
+  return count + each * (model.chains.size() > 1 ? 1 : rows / rows_per_covariance(*gaussian));
+}
+
+double FitReport::aic() const {
+  return 2 * (static_cast<double>(free_parameters) - log_likelihoods.back());
+}
+
+double FitReport::bic() const {
+  return static_cast<double>(free_parameters) * std::log(static_cast<double>(frames)) -
+         2 * log_likelihoods.back();
 }
 
 }  // namespace cochlet::hmm

@@ -4,6 +4,25 @@
 
 namespace cochlet::hmm {
 
+std::size_t frame_size(const Model& model) {
+  if (const auto* gaussian = std::get_if<Gaussian>(&model.emission)) return gaussian->dimensions();
+  return std::holds_alternative<Hybrid>(model.emission) ? model.chains[0].states.size() : 1;
+}
+
+const std::vector<std::string>* symbols_of(const Model& model) {
+  if (const auto* table = std::get_if<Categorical>(&model.emission)) return &table->symbols;
+  return std::holds_alternative<Observed>(model.emission) ? &model.chains[0].states : nullptr;
+}
+
+std::vector<std::string> state_names(const Model& model) {
+  std::vector<std::string> names;
+  for (const Chain& chain : model.chains) {
+    const std::string prefix = model.chains.size() > 1 ? chain.name + "=" : "";
+    for (const std::string& state : chain.states) names.push_back(prefix + state);
+  }
+  return names;
+}
+
 Chain ergodic(std::size_t states) {
   const double share = 1 / static_cast<double>(states);
   Chain chain{.start = std::vector(states, share),

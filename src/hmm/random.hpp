@@ -16,8 +16,17 @@ class Random {
   /// In [0, 1).
   double uniform() { return static_cast<double>(bits_() >> 11) * 0x1p-53; }
   std::size_t below(std::size_t limit) { return bits_() % limit; }
+  double exponential() { return -std::log(1 - uniform()); }
+  /// Jöhnk's method, for a shape of at most 1.
+  double gamma_below_one(double shape) {
+    for (;;) {
+      const double x = std::pow(uniform(), 1 / shape);
+      const double y = std::pow(uniform(), 1 / std::max(1 - shape, 0.0));
+      if (x + y <= 1 && x + y > 0) return exponential() * x / (x + y);
+    }
+  }
   double normal() {
-    const double radius = std::sqrt(-2 * std::log(1 - uniform()));
+    const double radius = std::sqrt(2 * exponential());
     return radius * std::cos(2 * std::numbers::pi * uniform());
   }
   /// An index, as likely as its weight.

@@ -179,6 +179,14 @@ class Stepper {
     multiply(filtered, ratios, filtered);
   }
 
+  /// The backward recursion, in place.
+  void pull(const Step& step, double* values) {
+    for (std::size_t index = step.size(); index-- > 0;) {
+      sum_arcs_backward(view(step[index]), values, between(0));
+      std::copy_n(between(0), width(), values);
+    }
+  }
+
   void multiply(const double* a, const double* b, double* product) const {
     for (std::size_t state = 0; state < width(); state += kLanes) {
       store(Strip<Numbers, 1>::Arithmetic::times(load(a + state), load(b + state)),
@@ -247,5 +255,21 @@ class Stepper {
   Buffer between_;
   std::vector<std::uint16_t> hops_;
 };
+
+/// Certainty in state 0, where the opening step begins.
+template <class Numbers>
+Buffer origin_of(const Graph& graph) {
+  Buffer origin(graph.width, Numbers::kZero);
+  origin[0] = Numbers::kOne;
+  return origin;
+}
+
+/// The probability of each state at the first frame.
+template <class Numbers>
+Buffer start_of(const Graph& graph) {
+  Buffer start(graph.width);
+  Stepper<Numbers>(graph).sum(graph.opening, origin_of<Numbers>(graph).data(), start.data());
+  return start;
+}
 
 }  // namespace cochlet::hmm

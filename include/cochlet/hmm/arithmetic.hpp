@@ -64,7 +64,8 @@ struct FloatLog : FloatingTotal {
   static constexpr Value over(Value a, Value b) { return a - b; }
   static Value plus(Value a, Value b) {
     const Value larger = std::max(a, b);
-    return is_zero(larger) ? kZero : larger + std::log1p(std::exp(std::min(a, b) - larger));
+    const Value smaller = std::min(a, b);
+    return smaller > larger - 40 ? larger + std::log1p(std::exp(smaller - larger)) : larger;
   }
 
   static constexpr Total log_of(Value a) { return static_cast<Total>(a); }

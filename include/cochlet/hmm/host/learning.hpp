@@ -14,8 +14,8 @@ struct FitOptions {
   double smoothing = 0;
   /// No variance falls below this share of its feature's variance over all the data,
   double variance_floor = 1e-6;
-  /// nor below this.
-  double min_variance = 1e-9;
+  /// nor below this. A feature that never varies gets 1e-9 or more.
+  double min_variance = 0;
   bool learn_variances = true;
   bool learn_transitions = true;
   /// Mixtures are split (1, 2, 4, ...) and trained again until they have this many components.
@@ -23,6 +23,7 @@ struct FitOptions {
   /// 0 goes on from the model's values. Otherwise the best of this many fresh starts is kept.
   std::size_t starts = 0;
   std::uint64_t seed = 0;
+  Approximation approximation = {};
 };
 
 struct FitReport {
@@ -32,10 +33,27 @@ struct FitReport {
   std::size_t frames = 0;
   /// Sequences that the model cannot produce, such as those too short to reach its end.
   std::size_t skipped = 0;
+  std::size_t free_parameters = 0;
+
+  /// Information criteria, to choose between models of the same data. Lower is better.
+  [[nodiscard]] double aic() const;
+  [[nodiscard]] double bic() const;
 };
 
 /// Baum-Welch, in parallel over the sequences. Zeros stay zero. Where sequences have labels, it
 /// counts. Throws `Error` if the model can produce none of them.
 FitReport fit(Model& model, std::span<const Sequence> sequences, const FitOptions& options = {});
+
+/// The numbers that `fit` is free to choose: not zeros, nor what a row's sum settles.
+std::size_t free_parameters(const Model& model, const FitOptions& options = {});
+
+/// Maximum mutual information: moves fitted models, one for each class, to raise the posterior of
+/// each example's own class. Classes are equally likely beforehand, and log-likelihoods count
+/// `scale` times, so a scale below 1 also pushes apart what is already told apart.
+///
+/// Returns the mean log-posterior before each pass and after the last. It never falls.
+std::vector<double> discriminate(std::span<Model> classes,
+                                 std::span<const std::vector<Sequence>> examples,
+                                 const FitOptions& options = {.iterations = 10}, double scale = 1);
 
 }  // namespace cochlet::hmm

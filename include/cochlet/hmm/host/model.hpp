@@ -110,6 +110,8 @@ struct Model {
   Emission emission = {};
   /// The names of an input-output model's inputs.
   std::vector<std::string> inputs = {};
+  /// Optional names for the values of a frame, by which tables are read.
+  std::vector<std::string> columns = {};
 
   bool operator==(const Model&) const = default;
 };
@@ -125,6 +127,42 @@ struct Sequence {
 
   [[nodiscard]] std::size_t size() const { return frames.rows(); }
 };
+
+/// How to treat a factorial model. Every other model is always exact.
+struct Approximation {
+  enum Method : std::uint8_t {
+    kAutomatic,  ///< Exact up to `kMostExactStates` joint states, and variational beyond.
+    kExact,
+    kVariational,  ///< Each chain is exact, given the others' means. Likelihoods are lower bounds.
+    kGibbs,        ///< Each chain's whole path is drawn in turn, given the others'.
+  };
+  static constexpr std::size_t kMostExactStates = 4096;
+
+  Method method = kAutomatic;
+  std::size_t sweeps = 50;  ///< Over all the chains. The variational method may need fewer.
+  std::uint64_t seed = 0;
+};
+
+inline constexpr std::size_t kMaxStates = 2048;  ///< In one chain.
+/// Histories, arcs, states times durations, or the joint states of an exact factorial model.
+inline constexpr std::size_t kMaxExpandedStates = 65532;
+inline constexpr std::size_t kMaxTableCells = std::size_t{1} << 23;
+inline constexpr std::size_t kMaxDimensions = 1024;  ///< Of a frame and those that it regresses on.
+inline constexpr std::size_t kMaxTrellisCells = std::size_t{1} << 28;  ///< Frames times states.
+inline constexpr double kMaxMagnitude = 1e100;
+
+/// These throw an `Error` that names the field and the row, or the frame.
+void validate(const Model& model);
+void validate(const Model& model, const Sequence& sequence);
+/// The number of histories of 1 to `order` states. Throws if that is past the limits.
+std::size_t history_count(std::size_t states, std::size_t order);
+
+/// The number of values in a frame.
+std::size_t frame_size(const Model& model);
+/// The names that a frame indexes, or null if it is a vector.
+const std::vector<std::string>* symbols_of(const Model& model);
+/// The states of each chain in turn, as "chain=state" if there are several chains.
+std::vector<std::string> state_names(const Model& model);
 
 /// States "1", "2", ... that all lead to each other.
 Chain ergodic(std::size_t states);

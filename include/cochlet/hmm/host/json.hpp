@@ -1,0 +1,16 @@
+// The model file. docs/hmm-models.md specifies it.
+#pragma once
+
+#include <cochlet/hmm/host/model.hpp>
+#include <string_view>
+
+namespace cochlet::hmm {
+
+inline constexpr std::size_t kMaxJsonBytes = std::size_t{64} << 20;
+
+/// Returns a valid model, or throws an `Error` that names the field and the row.
+Model from_json(std::string_view text);
+/// `from_json` gives back exactly the same model.
+std::string to_json(const Model& model);
+
+}  // namespace cochlet::hmm

@@ -1,0 +1,238 @@
+#include "factorial.hpp"
+
+#include <fmt/core.h>
+
+#include "gaussian.hpp"
+#include "linear_algebra.hpp"
+
+namespace cochlet::hmm {
+namespace {
+
+const Matrix& means_of(const Model& part) { return std::get<Gaussian>(part.emission).means; }
+
+}  // namespace
+
+bool is_exact(const Model& model, const Approximation& approximation) {
+  if (model.chains.size() == 1) return true;
+  const double states = joint_states(model);
+  const auto cells = static_cast<double>(MomentLayout(std::get<Gaussian>(model.emission)).size);
+  const bool fits = states <= kMaxExpandedStates && states * cells <= 8 * kMaxTableCells;
+  if (approximation.method == Approximation::kExact && !fits) {
+    throw Error(
+        fmt::format("chains: {:g} joint states are too many for exact inference (the limit is {})",
+                    states, kMaxExpandedStates));
+  }
+  return approximation.method == Approximation::kExact ||
+         (approximation.method == Approximation::kAutomatic && fits &&
+          states <= Approximation::kMostExactStates);
+}
+
+// The three methods are one loop. Each chain in turn is an ordinary HMM of what the others leave
+// unexplained, and takes its posteriors, a path drawn from them, or its best path.
+class ChainwiseEngine::Search {
+ public:
+  enum Move : std::uint8_t { kAverage, kDraw, kBest };
+
+  Search(const ChainwiseEngine& engine, const Sequence& sequence)
+      : engine_(engine),
+        sequence_(sequence),
+        residual_{product(sequence.frames, engine.whitening_)},
+        random_(engine.approximation_.seed),
+        chains_(engine.parts_.size()) {
+    check_trellis(sequence.size(), std::get<Gaussian>(engine.model_.emission).means.rows());
+    for (std::size_t index = 0; index < chains_.size(); ++index) {
+      const std::size_t states = means_of(engine.parts_[index]).rows();
+      chains_[index].shares =
+          Matrix::filled(sequence.size(), states, 1 / static_cast<double>(states));
+      explain(index, -1);
+    }
+  }
+
+  /// With little noise, the first chain to claim a change would keep it. So the noise starts as
+  /// large as what is unexplained, and shrinks.
+  void anneal() {
+    constexpr double kCooling = 0.7;
+    constexpr double kHottest = 1e12;
+    double variance = std::min(
+        squared_residual() / static_cast<double>(residual_.frames.values.size()), kHottest);
+    while (variance > 1) {
+      sweep(engine_.engines_at(variance), kAverage, nullptr);
+      variance *= kCooling;
+    }
+  }
+
+  double converge(Move move) {
+    double before = kNever;
+    for (std::size_t sweeps = 1;; ++sweeps) {
+      const double after = sweep(engine_.engines_, move, nullptr);
+      const bool gained = after - before > 1e-7 * static_cast<double>(sequence_.size());
+      if (!gained || sweeps >= engine_.approximation_.sweeps) return after;
+      before = after;
+    }
+  }
+
+  /// Returns the expected log-probability of the states and the frames, plus the states' entropy.
+  double sweep(const std::vector<Engine>& engines, Move move, double* counts) {
+    double total = engine_.log_peak_ * static_cast<double>(sequence_.size());
+    for (std::size_t index = 0; index < chains_.size() && total != kNever; ++index) {
+      const Chain& chain = engine_.parts_[index].chains[0];
+      const std::span own(
+          counts, counts == nullptr ? 0 : chain.start.size() + chain.transitions.values.size());
+      counts += own.size();
+      explain(index, 1);
+      residual_.labels.clear();
+      for (std::size_t at = index; at < sequence_.labels.size(); at += chains_.size()) {
+        residual_.labels.push_back(sequence_.labels[at]);
+      }
+      total += move == kAverage ? average(index, engines[index], own)
+                                : follow(index, engines[index], move, own);
+    }
+    return total - squared_residual() / 2;
+  }
+
+  void shares_at(std::size_t frame, std::vector<double>& shares) const {
+    shares.clear();
+    for (const Belief& chain : chains_)
+      shares.insert(shares.end(), chain.shares[frame].begin(), chain.shares[frame].end());
+  }
+
+  [[nodiscard]] States path() const {
+    States states;
+    for (std::size_t frame = 0; frame < sequence_.size(); ++frame) {
+      for (const Belief& chain : chains_) states.push_back(chain.path[frame]);
+    }
+    return states;
+  }
+
+ private:
+  struct Belief {
+    Matrix shares;
+    States path;
+  };
+
+  void explain(std::size_t index, double sign) {
+    const Matrix& means = means_of(engine_.parts_[index]);
+    for (std::size_t frame = 0; frame < sequence_.size(); ++frame) {
+      for (std::size_t state = 0; state < chains_[index].shares.columns; ++state) {
+        add_scaled(residual_.frames[frame], means[state],
+                   sign * chains_[index].shares[frame][state]);
+      }
+    }
+  }
+
+  [[nodiscard]] double squared_residual() const {
+    const std::vector<double>& values = residual_.frames.values;
+    return std::inner_product(values.begin(), values.end(), values.begin(), 0.0);
+  }
+
+  // The chain's log-likelihood counts the residual's density, which the sweep counts once for all.
+  double average(std::size_t index, const Engine& engine, std::span<double> counts) {
+    Buffer arcs(counts.empty() ? 0 : engine.graph().weights.size());
+    const double log_likelihood =
+        engine.smooth(residual_, lattice_, counts.empty() ? nullptr : arcs.data());
+    if (log_likelihood == kNever) return kNever;
+    engine.graph().add_to_parameters(arcs, counts);
+    Matrix& shares = chains_[index].shares;
+    for (std::size_t frame = 0; frame < sequence_.size(); ++frame) {
+      std::copy_n(lattice_[frame].begin(), shares.columns, shares[frame].begin());
+    }
+    explain(index, -1);
+    const auto values = static_cast<double>(residual_.frames.values.size());
+    return log_likelihood + (values * std::log(2 * std::numbers::pi) + squared_residual()) / 2;
+  }
+
+  double follow(std::size_t index, const Engine& engine, Move move, std::span<double> counts) {
+    auto& [shares, path] = chains_[index];
+    const double found = move == kDraw ? engine.draw(residual_, lattice_, random_, path)
+                                       : engine.decode(residual_, path);
+    if (found == kNever) return kNever;
+    std::ranges::fill(shares.values, 0);
+    for (std::size_t frame = 0; frame < path.size(); ++frame) shares[frame][path[frame]] = 1;
+    explain(index, -1);
+    return count_path(engine_.parts_[index].chains[0], path, {}, counts);
+  }
+
+  const ChainwiseEngine& engine_;
+  const Sequence& sequence_;
+  Sequence residual_;
+  Random random_;
+  std::vector<Belief> chains_;
+  Matrix lattice_;
+};
+
+ChainwiseEngine::ChainwiseEngine(const Model& model, const Approximation& approximation)
+    : model_(model), approximation_(approximation) {
+  const auto& gaussian = std::get<Gaussian>(model.emission);
+  const std::size_t size = gaussian.dimensions();
+  whitening_ = transposed(whitener(covariance_of(gaussian, 0)));
+  log_peak_ = Whitening(gaussian, 0).peak;
+  const Matrix means = product(gaussian.means, whitening_);
+  auto next = means.values.begin();
+  for (const Chain& chain : model.chains) {
+    Gaussian part = gaussians(chain.states.size(), size);
+    std::copy_n(next, part.means.values.size(), part.means.values.begin());
+    next += std::ssize(part.means.values);
+    parts_.push_back({{chain}, std::move(part)});
+  }
+  engines_ = engines_at(1);
+}
+
+std::vector<Engine> ChainwiseEngine::engines_at(double variance) const {
+  std::vector<Engine> engines;
+  for (Model part : parts_) {
+    std::ranges::fill(std::get<Gaussian>(part.emission).variances.values, variance);
+    engines.emplace_back(part);
+  }
+  return engines;
+}
+
+double ChainwiseEngine::log_likelihood(const Sequence& sequence) const {
+  Search search(*this, sequence);
+  search.anneal();
+  return search.converge(Search::kAverage);
+}
+
+double ChainwiseEngine::smooth(const Sequence& sequence, Matrix* posteriors,
+                               Statistics* statistics) const {
+  Search search(*this, sequence);
+  search.anneal();
+  if (search.converge(Search::kAverage) == kNever) return kNever;
+  const bool is_gibbs = approximation_.method == Approximation::kGibbs;
+  const std::size_t sweeps = is_gibbs ? std::max<std::size_t>(approximation_.sweeps, 1) : 1;
+  const Search::Move move = is_gibbs ? Search::kDraw : Search::kAverage;
+  for (std::size_t sweep = 0; is_gibbs && sweep <= sweeps / 5; ++sweep)
+    search.sweep(engines_, move, nullptr);
+
+  const double weight = 1 / static_cast<double>(sweeps);
+  if (posteriors != nullptr) {
+    *posteriors = Matrix::filled(sequence.size(), std::get<Gaussian>(model_.emission).means.rows());
+  }
+  Statistics sums{std::vector<double>(parameters_of(model_.chains).size())};
+  std::vector<double> shares;
+  double total = 0;
+  for (std::size_t sweep = 0; sweep < sweeps; ++sweep) {
+    total += search.sweep(engines_, move, sums.counts.data());
+    for (std::size_t frame = 0; frame < sequence.size(); ++frame) {
+      search.shares_at(frame, shares);
+      if (posteriors != nullptr) add_scaled((*posteriors)[frame], shares, weight);
+      if (statistics != nullptr)
+        add_products(model_, shares, sequence.frames[frame], 1, sums.emission);
+    }
+  }
+  if (statistics != nullptr) statistics->add(sums, weight);
+  return total * weight;
+}
+
+Path ChainwiseEngine::decode(const Sequence& sequence) const {
+  Search search(*this, sequence);
+  search.anneal();
+  if (search.converge(Search::kAverage) == kNever) return {{}, kNever};
+  for (std::size_t sweep = 0;
+       approximation_.method == Approximation::kGibbs && sweep < approximation_.sweeps; ++sweep) {
+    search.sweep(engines_, Search::kDraw, nullptr);
+  }
+  const double log_probability = search.converge(Search::kBest);
+  return {search.path(), log_probability};
+}
+
+}  // namespace cochlet::hmm
