@@ -1,36 +1,36 @@
 # cochlet::cochlet, the library that runs on a chip.
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  set(kernels platform/x86/kernels.cpp)
-else()
-  set(kernels platform/portable/kernels.cpp)
-endif()
-
-add_library(cochlet_integer_fft OBJECT src/features/fft.cpp)
-target_compile_definitions(cochlet_integer_fft PRIVATE FIXED_POINT=16)
-
 add_library(cochlet STATIC
+  src/c_api.cpp
+  src/decimator.cpp
   src/features/encoder.cpp
   src/features/extractor.cpp
-  src/features/fft.cpp
   src/features/framer.cpp
   src/features/front_end.cpp
   src/features/leveller.cpp
   src/features/mfcc.cpp
+  src/features/quiet_gate.cpp
+  src/fingerprint.cpp
+  src/kernels.cpp
   src/keyword_search.cpp
   src/mixtures.cpp
   src/model.cpp
   src/spotter.cpp
-  src/status.cpp
-  ${kernels}
-  $<TARGET_OBJECTS:cochlet_integer_fft>)
+  src/status.cpp)
 add_library(cochlet::cochlet ALIAS cochlet)
 target_include_directories(cochlet PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                            PRIVATE src)
+target_include_directories(cochlet SYSTEM PRIVATE ${cochlet_kissfft_SOURCE_DIR})
+target_compile_features(cochlet PUBLIC cxx_std_20)
+target_compile_options(cochlet PRIVATE -fno-exceptions -fno-rtti -ffunction-sections
+                       -fdata-sections)
+cochlet_warn(cochlet)
 
-foreach(target cochlet cochlet_integer_fft)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -fno-exceptions -fno-rtti -ffunction-sections
-                         -fdata-sections)
-  target_include_directories(${target} SYSTEM PRIVATE ${cochlet_kissfft_SOURCE_DIR})
-  cochlet_warn(${target})
-endforeach()
+# On a chip each file has the optimisation that suits it, whatever suits the rest of the firmware.
+if(CMAKE_SYSTEM_NAME STREQUAL "Generic" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
+  # Scheduling before registers are allocated only causes spills on these short pipelines.
+  target_compile_options(cochlet PRIVATE -O2 $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
+  set_source_files_properties(src/c_api.cpp src/fingerprint.cpp src/model.cpp src/spotter.cpp src/status.cpp
+                              PROPERTIES COMPILE_OPTIONS -Os)
+  set_source_files_properties(src/features/front_end.cpp PROPERTIES COMPILE_OPTIONS
+                              $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
+endif()

@@ -14,7 +14,7 @@ static_assert(age_limit(Keyword::kMaxStates) < 255);
 
 }  // namespace
 
-void KeywordSearch::open(const Model& model, Capacity capacity, Arena& arena) {
+[[gnu::cold]] void KeywordSearch::open(const Model& model, Capacity capacity, Arena& arena) {
   const std::size_t states = kBackground + capacity.states;
   silence_ = model.silence();
   filler_ = model.filler();
@@ -30,7 +30,7 @@ void KeywordSearch::open(const Model& model, Capacity capacity, Arena& arena) {
   reset();
 }
 
-void KeywordSearch::reset() {
+[[gnu::cold]] void KeywordSearch::reset() {
   std::size_t states = kBackground;
   for (Chain& chain : slots_.first(count_)) {
     chain.first = static_cast<std::uint16_t>(states);
@@ -121,7 +121,8 @@ void KeywordSearch::end_stale_paths(const Chain& chain) {
 }
 
 void KeywordSearch::follow_words() {
-  std::copy_backward(last_words_.begin(), last_words_.end() - 1, last_words_.end());
+#pragma GCC unroll 8  // A small C library's memmove goes byte by byte.
+  for (std::size_t age = kLagFrames; age > 0; --age) last_words_[age] = last_words_[age - 1];
   for (std::size_t state = 0; state < kBackground; ++state) {
     const std::size_t source = decoder_.sources()[state];
     if (source < kBackground) {

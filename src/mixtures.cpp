@@ -4,8 +4,24 @@
 #include "kernels.hpp"
 
 namespace cochlet {
+namespace {
+
+void keep_best(std::span<const std::int32_t> sums, std::size_t gaussians, Score* scores) {
+  for (std::size_t row = 0; row < sums.size(); row += gaussians) {
+    std::int32_t best = sums[row];
+    for (std::size_t i = 1; i < gaussians; ++i) best = std::max(best, sums[row + i]);
+    *scores++ = best >> Mixtures::kExtraBits;
+  }
+}
+
+}  // namespace
 
 void Mixtures::score(const Features& features, Score* scores) const {
+  if (gaussians == 1) {
+    kernels::multiply({means->data(), biases, states, kFeatureSize}, features.data(), scores);
+    for (Score& score : std::span{scores, states}) score >>= kExtraBits;
+    return;
+  }
   std::array<std::int32_t, kMaxGaussians> sums;
   const std::size_t states_at_once = kMaxGaussians / gaussians;
   for (std::size_t first = 0; first < states; first += states_at_once) {
@@ -13,11 +29,7 @@ void Mixtures::score(const Features& features, Score* scores) const {
     const std::size_t first_row = first * gaussians;
     kernels::multiply({means[first_row].data(), biases + first_row, rows, kFeatureSize},
                       features.data(), sums.data());
-    for (std::size_t row = 0; row < rows; row += gaussians) {
-      std::int32_t best = sums[row];
-      for (std::size_t i = 1; i < gaussians; ++i) best = std::max(best, sums[row + i]);
-      *scores++ = best >> kExtraBits;
-    }
+    keep_best({sums.data(), rows}, gaussians, scores + first);
   }
 }
 

@@ -4,14 +4,14 @@
 namespace cochlet {
 
 Status Spotter::open(const Model& model, std::span<std::byte> memory, Capacity spare,
-                     FrontEnd front_end) {
+                     FrontEnd front_end, FeatureExtractor::Kind kind) {
   const Capacity capacity = model.capacity() + spare;
   if (capacity.states < spare.states || capacity.keywords < spare.keywords ||
       capacity.history_bytes < spare.history_bytes || memory.size() < memory_bytes(capacity)) {
     return Status::kNoRoom;
   }
   Arena arena{memory};
-  extractor_ = {model.encoder(), arena.take<std::int8_t>(model.capacity().history_bytes)};
+  extractor_ = {model.encoder(), arena.take<std::int8_t>(model.capacity().history_bytes), kind};
   search_.open(model, capacity, arena);
   front_end_ = front_end;
   reset();
@@ -29,9 +29,16 @@ void Spotter::skip(std::uint64_t count) {
   if (front_end_ == nullptr) return;
   // The sound on either side of a gap must not join into a word.
   framer_ = {};
+  gate_ = {};
+  resting_ = false;
   extractor_.reset();
   search_.reset();
   detection_.reset();
+}
+
+void Spotter::set_quiet_gate(bool on) {
+  gate_ = {};
+  gate_step_ = on ? &QuietGate::step : nullptr;
 }
 
 bool Spotter::advance(std::span<const std::int16_t>& samples) {
@@ -53,9 +60,11 @@ void Spotter::advance_in_silence() {
 }
 
 void Spotter::process_frame() {
+  detection_.reset();
+  resting_ = gate_step_ != nullptr && (gate_.*gate_step_)(framer_.window());
+  if (resting_) return;
   front_end_(framer_.window(), log_mel_);
   extractor_.step(log_mel_, features_);
-  detection_.reset();
   const std::optional<Match> match = search_.step(features_);
   if (!match) return;
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <cmath>
+#include <cochlet/features/quiet_gate.hpp>
 #include <cochlet/keyword_search.hpp>
 
 namespace cochlet {
@@ -40,7 +41,10 @@ class Spotter {
   /// `memory` holds `memory_bytes(model.capacity() + spare)`. `spare` is for keywords added later.
   /// Until this succeeds, the spotter hears nothing.
   Status open(const Model& model, std::span<std::byte> memory, Capacity spare = {},
-              FrontEnd front_end = native_front_end());
+              FrontEnd front_end = native_front_end()) {
+    return open(model, memory, spare, front_end,
+                FeatureExtractor::kind_for(model.encoder().blocks.size()));
+  }
 
   /// Calls `on_detection(const Detection&)` for each word. Block sizes make no difference.
   template <class Callback>
@@ -64,6 +68,12 @@ class Spotter {
   /// Starts a new stream. Keywords and their settings stay.
   void reset();
 
+  /// With the gate on, a room that has sounded the same for a few seconds costs almost nothing. The
+  /// newest frame's results then stand still until the sound changes. It is off at first.
+  void set_quiet_gate(bool on);
+  /// Whether the gate skipped the newest frame.
+  [[nodiscard]] bool is_resting() const { return resting_; }
+
   /// For callers that look at every frame: takes samples off the front of `samples`, and returns
   /// true as soon as they complete a frame. `flush` is `kFlushFrames` of `advance_in_silence`.
   bool advance(std::span<const std::int16_t>& samples);
@@ -79,11 +89,19 @@ class Spotter {
   [[nodiscard]] KeywordSearch& keywords() { return search_; }
   [[nodiscard]] const KeywordSearch& keywords() const { return search_; }
 
+ protected:
+  Status open(const Model& model, std::span<std::byte> memory, Capacity spare, FrontEnd front_end,
+              FeatureExtractor::Kind kind);
+
  private:
   void process_frame();
 
   FrontEnd front_end_ = nullptr;
   Framer framer_;
+  QuietGate gate_;
+  /// Null while the gate is off. Firmware that never turns it on does not link it.
+  bool (QuietGate::*gate_step_)(const Window&) = nullptr;
+  bool resting_ = false;
   LogMel log_mel_{};
   FeatureExtractor extractor_;
   Features features_{};
@@ -99,7 +117,9 @@ class StaticSpotter : public Spotter {
  public:
   explicit StaticSpotter(FrontEnd front_end = native_front_end())
       : status_(Model::open(ModelBytes, model_)) {
-    if (status_ == Status::kOk) status_ = open(model_, memory_, Spare, front_end);
+    constexpr auto kKind =
+        FeatureExtractor::kind_for(ModelBytes[offsetof(ModelHeader, encoder_blocks)]);
+    if (status_ == Status::kOk) status_ = open(model_, memory_, Spare, front_end, kKind);
   }
 
   /// Anything but `kOk` means that the model in flash is damaged, and nothing will be detected.

@@ -1,8 +1,11 @@
 #include <algorithm>
 #include <cochlet/features/features.hpp>
+#include <cstring>
 
 #include "kernels.hpp"
 #include "mfcc.hpp"
+#include "saturate.hpp"
+#include "target.hpp"
 
 namespace cochlet {
 namespace {
@@ -15,9 +18,7 @@ kernels::Matrix matrix_of(const Encoder::Dense<Rows>& layer) {
   return {layer.weights.data(), layer.biases.data(), Rows, kChannels};
 }
 
-constexpr std::int8_t rectify(std::int32_t value) {
-  return static_cast<std::int8_t>(std::clamp(value, 0, 127));
-}
+struct alignas(4) Activations : std::array<std::int8_t, kChannels> {};
 
 }  // namespace
 
@@ -30,9 +31,12 @@ std::size_t Encoder::history_bytes() const {
 
 void FeatureExtractor::step_encoder(const LevelledFrame& frame, Features& features) {
   std::array<std::int32_t, kChannels> sums;
-  alignas(4) std::array<std::int8_t, kChannels> current;
+  Activations current;
   kernels::multiply(matrix_of(*encoder_.input), frame.data(), sums.data());
-  for (std::size_t i = 0; i < kChannels; ++i) current[i] = rectify(sums[i] >> Encoder::kInputShift);
+  target::vectorised([&] {
+    for (std::size_t i = 0; i < kChannels; ++i)
+      current[i] = rectify(sums[i] >> Encoder::kInputShift);
+  });
 
   std::int8_t* ring = history_.data();
   std::uint8_t* newest = newest_.data();
@@ -40,19 +44,17 @@ void FeatureExtractor::step_encoder(const LevelledFrame& frame, Features& featur
     const std::size_t frames = block.history_frames();
     std::size_t slot = *newest + 1U == frames ? 0 : *newest + 1U;
     *newest++ = static_cast<std::uint8_t>(slot);
-    std::copy(current.begin(), current.end(), ring + slot * kChannels);
+    std::memcpy(__builtin_assume_aligned(ring + slot * kChannels, 4), &current, sizeof current);
 
     kernels::Taps taps;
+#pragma GCC unroll 5
     for (const std::int8_t*& tap : taps) {
       tap = ring + slot * kChannels;
       slot = (slot < block.dilation ? slot + frames : slot) - block.dilation;
     }
-    alignas(4) std::array<std::int8_t, kChannels> filtered;
+    Activations filtered;
     kernels::depthwise(block.depthwise.data(), taps, filtered.data());
-    kernels::multiply(matrix_of(block.pointwise), filtered.data(), sums.data());
-    for (std::size_t i = 0; i < kChannels; ++i) {
-      current[i] = rectify(current[i] + (sums[i] >> Encoder::kPointwiseShift));
-    }
+    kernels::pointwise(matrix_of(block.pointwise), filtered.data(), current.data());
     ring += frames * kChannels;
   }
 

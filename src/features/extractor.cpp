@@ -23,15 +23,16 @@ void to_unit_length(std::span<const std::int32_t, kFeatureSize> vector, Features
 
   std::int32_t squares = 0;
   for (const std::int32_t value : vector) squares += (value >> excess) * (value >> excess);
-  const std::uint32_t length = std::max(square_root(static_cast<std::uint32_t>(squares)), 1U);
+  const auto length = std::max<std::uint32_t>(square_root(static_cast<std::uint32_t>(squares)), 1U);
   const auto scale = static_cast<std::int32_t>((std::uint32_t{Features::kLength} << 20U) / length);
   for (std::size_t i = 0; i < kFeatureSize; ++i) {
     features[i] = static_cast<std::int8_t>(((vector[i] >> excess) * scale + (1 << 19)) >> 20);
   }
 }
 
-FeatureExtractor::FeatureExtractor(const Encoder& encoder, std::span<std::int8_t> history)
-    : encoder_(encoder), history_(history) {
+FeatureExtractor::FeatureExtractor(const Encoder& encoder, std::span<std::int8_t> history,
+                                   Kind kind)
+    : kind_(kind), encoder_(encoder), history_(history) {
   reset();
 }
 
@@ -45,11 +46,7 @@ void FeatureExtractor::reset() {
 void FeatureExtractor::step(const LogMel& frame, Features& features) {
   LevelledFrame levelled;
   leveller_.step(frame, levelled);
-  if (encoder_.blocks.empty()) {
-    step_mfcc(levelled, features);
-  } else {
-    step_encoder(levelled, features);
-  }
+  (this->*kind_)(levelled, features);
   started_ = true;
 }
 

@@ -1,11 +1,16 @@
 #include <algorithm>
 #include <cochlet/features/front_end.hpp>
+#include <cstring>
+
+#include "kernels.hpp"
 
 namespace cochlet {
 
 void Framer::make_room() {
   if (filled_ < kWindowSamples) return;
-  std::copy(window_.begin() + kHopSamples, window_.end(), window_.begin());
+  static_assert(2 * kHopSamples >= kWindowSamples);
+  std::memcpy(window_.data(), &window_[kHopSamples],
+              sizeof window_ - sizeof window_[0] * kHopSamples);
   filled_ -= kHopSamples;
 }
 
@@ -17,12 +22,8 @@ bool Framer::fill(std::span<const std::int16_t>& samples) {
   started_ = true;
 
   const std::size_t count = std::min(samples.size(), kWindowSamples - filled_);
-  const auto difference = [](int sample, int before) {
-    return static_cast<std::int16_t>(std::clamp(sample - before, INT16_MIN, INT16_MAX));
-  };
-  std::int16_t* __restrict differences = &window_[filled_];
-  differences[0] = difference(samples[0], previous_);
-  for (std::size_t i = 1; i < count; ++i) differences[i] = difference(samples[i], samples[i - 1]);
+  window_[filled_] = to_int16(samples[0] - previous_);
+  kernels::differences(samples.data(), count - 1, window_.data() + filled_ + 1);
 
   previous_ = samples[count - 1];
   filled_ += count;

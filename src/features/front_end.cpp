@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cochlet/features/front_end.hpp>
+#include <cstring>
 
 #include "fft.hpp"
 #include "table_math.hpp"
+#include "target.hpp"
 
 namespace cochlet {
 namespace {
@@ -22,57 +24,66 @@ constexpr int log2_of(int exponent, int fraction) {
 
 struct FloatMath {
   using Scalar = float;
-  using Wide = float;
-  using Power = float;
+  using Weight = float;
+  using Share = float;
+  static constexpr Weight kWholeWeight = 1;
+  static constexpr Share kWholeShare = 1;
 
   explicit FloatMath(const Window& /*window*/) {}
-  static Scalar taper(std::int16_t sample, Scalar weight) {
+  static Scalar taper(std::int16_t sample, Weight weight) {
     return static_cast<float>(sample) * weight;
   }
-  static Wide after_product(Wide product) { return product; }
-  static Power power(Wide real, Wide imaginary) { return real * real + imaginary * imaginary; }
-  static Power share(Power power, Scalar weight) { return power * weight; }
-  static Power floor_of(Power total) { return total * (1.0F / (1 << kFloorOctaves)); }
-  static int log(Power power) {
+  static Scalar after_transform(Scalar value) { return value; }
+  static Scalar after_product(Scalar product) { return product; }
+  static Scalar share(Scalar power, Share part) { return power * part; }
+  static Scalar floor_of(Scalar total) { return total * (1.0F / (1 << kFloorOctaves)); }
+  static int log(Scalar power) {
     const auto bits = std::bit_cast<std::int32_t>(power);
     return log2_of((bits >> 23) - 127 - 2, (bits >> 8) & 0x7FFF);  // The split doubles amplitudes.
   }
 };
 
-/// Scales each window up to 14 bits first, since a quiet one would drown in the FFT's rounding.
+/// Scales each window to the FFT's range first, since a quiet one would drown in its rounding.
 class IntegerMath {
  public:
-  using Scalar = std::int16_t;
-  using Wide = std::int32_t;
-  using Power = std::uint32_t;
+  using Scalar = std::int32_t;
+  using Weight = std::uint16_t;
+  using Share = std::uint8_t;
+  static constexpr Weight kWholeWeight = 1U << 15U;
+  static constexpr Share kWholeShare = 255;
 
   explicit IntegerMath(const Window& window) {
-    std::uint32_t magnitudes = 0;
-    for (const int sample : window)
-      magnitudes |= static_cast<std::uint32_t>(sample ^ (sample >> 15));
-    bits_ = static_cast<int>(std::bit_width(magnitudes));
+    // Two samples at a time. The highest bit that differs from the next one up marks the width.
+    std::uint32_t changes = 0;
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < kWindowSamples; i += 2) {
+      std::uint32_t pair = 0;
+      std::memcpy(&pair, __builtin_assume_aligned(&window[i], 4), sizeof pair);
+      changes |= pair ^ (pair >> 1U);
+    }
+    shift_ = static_cast<int>(std::bit_width((changes | changes >> 16U) & 0x7FFFU)) + 15 -
+             fft::kInputBits;
   }
-  [[nodiscard]] Scalar taper(std::int16_t sample, Scalar weight) const {
-    return static_cast<Scalar>((sample * weight) >> (bits_ + 1));
+  [[nodiscard]] Scalar taper(std::int16_t sample, Weight weight) const {
+    return (sample * weight) >> shift_;
   }
-  static Wide after_product(Wide product) { return (product + (1 << 14)) >> 15; }
-  static Power power(Wide real, Wide imaginary) {
-    return static_cast<Power>(real * real) + static_cast<Power>(imaginary * imaginary);
+  static Scalar after_transform(Scalar value) { return value >> kSpectrumShift; }
+  static Scalar after_product(Scalar product) { return product >> 15; }
+  static Scalar share(Scalar power, Share part) {
+    return power >> 23 == 0 ? (power * part) >> 8 : (power >> 8) * part;
   }
-  static Power share(Power power, Scalar weight) {
-    const auto eight_bits = static_cast<Power>(weight) >> 7U;
-    return power >> 24U == 0 ? (power * eight_bits) >> 8U : (power >> 8U) * eight_bits;
-  }
-  static Power floor_of(Power total) { return (total >> kFloorOctaves) + 1; }
-  [[nodiscard]] int log(Power power) const {
-    const int zeros = std::countl_zero(power);
-    // In amplitude: the window gained 14 - bits, the FFT lost 8 and the split gained 1.
-    const int gained = 2 * (14 - bits_ - 8 + 1);
-    return log2_of(31 - zeros - gained, static_cast<int>((power << zeros) >> 16U) & 0x7FFF);
+  static Scalar floor_of(Scalar total) { return (total >> kFloorOctaves) + 1; }
+  [[nodiscard]] int log(Scalar power) const {
+    const auto bits = static_cast<std::uint32_t>(power);
+    const int zeros = std::countl_zero(bits);
+    const int gained = 2 * (15 - shift_ - kSpectrumShift + 1);  // The split doubles amplitudes.
+    return log2_of(31 - zeros - gained, static_cast<int>((bits << zeros) >> 16U) & 0x7FFF);
   }
 
  private:
-  int bits_;
+  static constexpr int kSpectrumShift = 6;  // Keeps a frame's whole power within 31 bits.
+
+  int shift_;
 };
 
 /// A bin's place among the band centres: band b peaks at b + 1.
@@ -95,81 +106,83 @@ consteval auto make_edges() {
 }
 constexpr auto kEdges = make_edges();
 
-template <class Scalar>
+template <class Math>
 struct Tables {
   /// sin(pi n / 512) up to its peak: half of the window, and the twiddles of the split.
-  std::array<Scalar, kBins + 1> sine;
+  std::array<typename Math::Weight, kBins + 1> sine;
   /// The share of each bin that goes to the band above it. The rest goes to the band below.
-  std::array<Scalar, kBins> rising;
+  std::array<typename Math::Share, kBins> rising;
 };
 
-template <class Scalar>
-consteval Tables<Scalar> make_tables() {
-  Tables<Scalar> tables{};
+template <class Math>
+consteval Tables<Math> make_tables() {
+  Tables<Math> tables{};
   for (std::size_t n = 0; n <= kBins; ++n) {
     const double angle = table::kPi * static_cast<double>(n) / kWindowSamples;
-    tables.sine[n] = table::fraction<Scalar>(table::sin(angle));
+    tables.sine[n] = table::fraction(table::sin(angle), Math::kWholeWeight);
   }
   for (std::size_t bin = kEdges.front(); bin < kEdges.back(); ++bin) {
     const double position = mel_position(bin);
-    tables.rising[bin] = table::fraction<Scalar>(position - static_cast<int>(position));
+    tables.rising[bin] = table::fraction(position - static_cast<int>(position), Math::kWholeShare);
   }
   return tables;
 }
-template <class Scalar>
-constexpr Tables<Scalar> kTables = make_tables<Scalar>();
-
-consteval auto make_slots() {
-  std::array<std::uint8_t, kBins / 2> slots{};
-  for (std::size_t n = 0; n < slots.size(); ++n) {
-    slots[n] = static_cast<std::uint8_t>(fft::input_slot(n));
-  }
-  return slots;
-}
-constexpr auto kSlots = make_slots();
+template <class Math>
+constexpr Tables<Math> kTables = make_tables<Math>();
 
 template <class Math>
 using PointsOf = fft::Points<typename Math::Scalar>;
 
-/// Packs even and odd samples as one complex signal, from both ends since the taper is symmetric.
+/// Tapers the window, and packs its even and odd samples as one complex signal.
 template <class Math>
-void load(const Math math, const Window& window, PointsOf<Math>& points) {
-  const auto& sine = kTables<typename Math::Scalar>.sine;
-  for (std::size_t n = 0; n < kBins / 2; ++n) {
-    const std::size_t head = 2 * n;
-    const std::size_t tail = kWindowSamples - 2 - head;
-    points[kSlots[n]] = {math.taper(window[head], sine[head]),
-                         math.taper(window[head + 1], sine[head + 1])};
-    points[kBins - 1 - kSlots[n]] = {math.taper(window[tail], sine[head + 2]),
-                                     math.taper(window[tail + 1], sine[head + 1])};
-  }
-}
+struct Packed {
+  using Point = fft::Complex<typename Math::Scalar>;
 
-/// Splits the packed spectrum into the real signal's, and keeps each bin's power.
+  Math math;
+  const std::int16_t* window;
+
+  std::array<Point, 4> operator()(std::size_t n) const {
+    constexpr std::size_t kQuarter = kWindowSamples / 4;
+    const std::int16_t* samples = window + 2 * n;
+    const auto* rising = &kTables<Math>.sine[2 * n];
+    const auto* falling = &kTables<Math>.sine[kQuarter - 1 - 2 * n];
+    const auto point = [&](std::size_t quarter, auto even, auto odd) {
+      return Point{math.taper(samples[quarter * kQuarter], even),
+                   math.taper(samples[quarter * kQuarter + 1], odd)};
+    };
+    return {point(0, rising[0], rising[1]), point(1, rising[kQuarter], rising[kQuarter + 1]),
+            point(2, falling[kQuarter + 1], falling[kQuarter]), point(3, falling[1], falling[0])};
+  }
+};
+
+/// Splits the packed spectrum into the real signal's, and leaves each bin's power as its real part.
 template <class Math>
-void to_powers(const PointsOf<Math>& points, typename Math::Power* __restrict powers) {
-  using Wide = typename Math::Wide;
-  const auto& sine = kTables<typename Math::Scalar>.sine;
+void to_powers(PointsOf<Math>& points) {
+  using Scalar = typename Math::Scalar;
+  const auto& sine = kTables<Math>.sine;
+  const auto power = [](Scalar real, Scalar imaginary) {
+    return real * real + imaginary * imaginary;
+  };
   for (std::size_t bin = 1; bin <= kBins / 2; ++bin) {
-    const auto low = points[bin];
-    const auto high = points[kBins - bin];
-    const Wide even_r = low.r + high.r;
-    const Wide even_i = low.i - high.i;
-    const Wide odd_r = low.i + high.i;
-    const Wide odd_i = high.r - low.r;
-    const Wide sin = sine[2 * bin];
-    const Wide cos = sine[kBins - 2 * bin];
-    const Wide turned_r = Math::after_product(odd_r * cos + odd_i * sin);
-    const Wide turned_i = Math::after_product(odd_i * cos - odd_r * sin);
-    powers[bin] = Math::power(even_r + turned_r, even_i + turned_i);
-    powers[kBins - bin] = Math::power(even_r - turned_r, even_i - turned_i);
+    auto& low = points[bin];
+    auto& high = points[kBins - bin];
+    const Scalar even_r = Math::after_transform(low.r + high.r);
+    const Scalar even_i = Math::after_transform(low.i - high.i);
+    const Scalar odd_r = Math::after_transform(low.i + high.i);
+    const Scalar odd_i = Math::after_transform(high.r - low.r);
+    const Scalar sin = sine[2 * bin];
+    const Scalar cos = sine[kBins - 2 * bin];
+    const Scalar turned_r = Math::after_product(odd_r * cos + odd_i * sin);
+    const Scalar turned_i = Math::after_product(odd_i * cos - odd_r * sin);
+    low.r = power(even_r + turned_r, even_i + turned_i);
+    high.r = power(even_r - turned_r, even_i - turned_i);
   }
 }
 
 template <class Math>
-void to_log_mel(const Math math, const typename Math::Power* powers, LogMel& frame) {
-  using Power = typename Math::Power;
-  const auto& shares = kTables<typename Math::Scalar>.rising;
+void to_log_mel(const Math math, const PointsOf<Math>& powers, LogMel& frame) {
+  using Power = typename Math::Scalar;
+  const auto& shares = kTables<Math>.rising;
   std::array<Power, kMelBands + 1> bands;  // Band b is at b + 1.
   Power carried = 0;
   Power total = 0;
@@ -177,8 +190,8 @@ void to_log_mel(const Math math, const typename Math::Power* powers, LogMel& fra
     Power all = 0;
     Power rising = 0;
     for (std::size_t bin = kEdges[edge]; bin < kEdges[edge + 1]; ++bin) {
-      all += powers[bin];
-      rising += Math::share(powers[bin], shares[bin]);
+      all += powers[bin].r;
+      rising += Math::share(powers[bin].r, shares[bin]);
     }
     bands[edge] = carried + (all - rising);
     carried = rising;
@@ -200,11 +213,11 @@ template <class Math>
 void analyse(const Window& window, LogMel& frame) {
   const Math math{window};
   PointsOf<Math> points;
-  load(math, window, points);
-  fft::transform(points);
-  std::array<typename Math::Power, kBins> powers;
-  to_powers<Math>(points, powers.data());
-  to_log_mel(math, powers.data(), frame);
+  target::vectorised([&] {
+    fft::transform(Packed<Math>{math, window.data()}, points);
+    to_powers<Math>(points);
+    to_log_mel(math, points, frame);
+  });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <numbers>
+#include <type_traits>
 
 namespace cochlet::table {
 
@@ -34,10 +35,11 @@ consteval double log(double x) {
 
 consteval int round(double x) { return static_cast<int>(x < 0 ? x - 0.5 : x + 0.5); }
 
-/// A number between -1 and 1 as a `Scalar`: itself, or scaled to 15 bits.
+/// A number between -1 and 1 as a `Scalar` in which `one` stands for 1.
 template <class Scalar>
-consteval Scalar fraction(double x) {
-  return static_cast<Scalar>(sizeof(Scalar) == 2 ? round(x * 32767) : x);
+consteval Scalar fraction(double x, Scalar one) {
+  return static_cast<Scalar>(std::is_integral_v<Scalar> ? round(x * one)
+                                                        : x * static_cast<double>(one));
 }
 
 }  // namespace cochlet::table

@@ -77,9 +77,17 @@ struct Encoder {
 /// Turns log-mel frames into features of either kind, one for one.
 class FeatureExtractor {
  public:
+  /// One kind of features. Firmware that names its kind at compile time does not link the other.
+  using Kind = void (FeatureExtractor::*)(const LevelledFrame&, Features&);
+  static constexpr Kind kind_for(std::size_t blocks) {
+    return blocks == 0 ? &FeatureExtractor::step_mfcc : &FeatureExtractor::step_encoder;
+  }
+
   FeatureExtractor() = default;
   /// `history` holds `encoder.history_bytes()` and is aligned to 4.
-  FeatureExtractor(const Encoder& encoder, std::span<std::int8_t> history);
+  FeatureExtractor(const Encoder& encoder, std::span<std::int8_t> history)
+      : FeatureExtractor(encoder, history, kind_for(encoder.blocks.size())) {}
+  FeatureExtractor(const Encoder& encoder, std::span<std::int8_t> history, Kind kind);
 
   void step(const LogMel& frame, Features& features);
   void reset();
@@ -88,6 +96,7 @@ class FeatureExtractor {
   void step_mfcc(const LevelledFrame& frame, Features& features);
   void step_encoder(const LevelledFrame& frame, Features& features);
 
+  Kind kind_ = nullptr;
   Encoder encoder_;
   std::span<std::int8_t> history_;
   Leveller leveller_;

@@ -27,8 +27,8 @@ struct LogMel {
 };
 
 /// Differences between neighbouring samples. They hold no DC, and their spectrum is flatter than
-/// speech's, which spares a 16-bit FFT's range.
-using Window = std::array<std::int16_t, kWindowSamples>;
+/// speech's, which spares an integer FFT's range.
+struct alignas(4) Window : std::array<std::int16_t, kWindowSamples> {};
 
 /// One of the two functions below. Only those that a program names are linked into it.
 using FrontEnd = void (*)(const Window&, LogMel&);
@@ -53,7 +53,7 @@ class Framer {
  private:
   void make_room();
 
-  alignas(4) Window window_{};
+  Window window_{};
   std::size_t filled_ = kWindowSamples - kHopSamples;
   std::int16_t previous_ = 0;
   bool started_ = false;

@@ -27,8 +27,9 @@ struct IntegerLog {
   // A fourth power stands in for log(1 + exp(-gap)): it needs no table, so it vectorises.
   static constexpr Value plus(Value a, Value b) {
     constexpr Value kReach = 1512;
-    const Value larger = std::max(a, b);
-    const Value closeness = std::max(kReach - (larger - std::min(a, b)), 0);
+    const Value rise = std::max<Value>(b - a, 0);
+    const Value larger = a + rise;
+    const Value closeness = std::max<Value>(kReach + (b - a) - 2 * rise, 0);
     const Value square = (closeness * closeness * 194) >> 16;
     return larger + ((square * square + (1 << 17)) >> 18);
   }
