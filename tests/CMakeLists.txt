@@ -11,10 +11,19 @@ else()
   target_link_libraries(cochlet_test_main INTERFACE Catch2::Catch2WithMain)
 endif()
 
+add_library(cochlet_test_support STATIC support/other_flags.cpp support/speech.cpp
+            support/toy_model.cpp)
+target_link_libraries(cochlet_test_support PUBLIC cochlet::cochlet)
+target_compile_options(cochlet_test_support PRIVATE -O1)
+cochlet_warn(cochlet_test_support)
+set_source_files_properties(support/other_flags.cpp PROPERTIES
+  COMPILE_OPTIONS "-O0;-UNDEBUG;-fshort-enums;-funsigned-char;-ffast-math;-fno-exceptions"
+  COMPILE_DEFINITIONS "FIXED_POINT=32;kiss_fft_scalar=double;_GLIBCXX_ASSERTIONS")
+
 function(cochlet_add_tests name)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-  target_link_libraries(${name} PRIVATE cochlet::cochlet cochlet_test_main)
+  target_link_libraries(${name} PRIVATE cochlet_test_support cochlet_test_main)
   target_compile_definitions(${name} PRIVATE COCHLET_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
                              CATCH_CONFIG_FAST_COMPILE)
   # Tests take longer to optimise than to run.
@@ -28,7 +37,10 @@ set(host_tests ${device_tests})
 list(FILTER host_tests INCLUDE REGEX "^(cli|host|train)/")
 list(FILTER device_tests EXCLUDE REGEX "^(cli|host|train)/")
 
-cochlet_add_tests(device_tests ${device_tests})
+cochlet_add_tests(device_tests ${device_tests} support/allocations.cpp)
+add_test(NAME device_library_has_no_heap COMMAND ${CMAKE_NM} --undefined-only $<TARGET_FILE:cochlet>)
+set_tests_properties(device_library_has_no_heap PROPERTIES FAIL_REGULAR_EXPRESSION
+                     "U ([a-z_]*alloc|free|posix_memalign|_Zn[wa]|__cxa_throw)")
 
 if(COCHLET_PROGRAM)
   cochlet_add_tests(host_tests ${host_tests} support/program.cpp)
