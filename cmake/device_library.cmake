@@ -31,6 +31,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Generic" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug
   target_compile_options(cochlet PRIVATE -O2 $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
   set_source_files_properties(src/c_api.cpp src/fingerprint.cpp src/model.cpp src/spotter.cpp src/status.cpp
                               PROPERTIES COMPILE_OPTIONS -Os)
+  # This makes constants of the first twiddles.
   set_source_files_properties(src/features/front_end.cpp PROPERTIES COMPILE_OPTIONS
                               $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)
 endif()

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cochlet/keyword_search.hpp>
 
+#include "target.hpp"
+
 namespace cochlet {
 namespace {
 
@@ -85,10 +87,10 @@ Score KeywordSearch::log_odds(std::size_t index) const {
 std::optional<Match> KeywordSearch::step(const Features& features) {
   score(features);
   ++frame_;
-  decoded_ = decoder_.step(values_);
+  target::vectorised([this] { decoded_ = decoder_.step(values_); });
   follow_words();  // This reads the odds and the ages of the frame before.
   follow_ages();
-  filter_.step(values_);
+  target::vectorised([this] { filter_.step(values_); });
   if (!decoded_ || *decoded_ >= kBackground) return std::nullopt;
   return settle(last_words_.back()[*decoded_]);
 }

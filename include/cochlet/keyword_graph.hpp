@@ -11,7 +11,8 @@ template <class Value, class Visitor>
 constexpr void for_each_chain_run(std::size_t first, std::size_t states,
                                   const std::array<Value, 3>& moves, Visitor& visit) {
   for (std::size_t jump = 0; jump < moves.size(); ++jump) {
-    visit(hmm::TiedDiagonal<Value>{first, first + jump, states - jump, &moves[jump]});
+    const Value move = moves[jump];  // A copy, which the compiler can keep in a register.
+    visit(hmm::TiedDiagonal<Value>{first, first + jump, states - jump, &move});
   }
 }
 

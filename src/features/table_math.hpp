@@ -16,7 +16,7 @@ consteval double sin(double x) {
     term *= -x * x / (n * (n + 1));
     sum += term;
   }
-  return sum;
+  return sum > -1e-12 && sum < 1e-12 ? 0 : sum;
 }
 
 consteval double cos(double x) { return sin(x + kPi / 2); }

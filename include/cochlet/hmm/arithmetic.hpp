@@ -19,6 +19,8 @@ struct IntegerLog {
   /// Far enough from the type's limit that a product of several zeros does not overflow.
   static constexpr Value kZero = -(1 << 28);
   static constexpr Total kImpossible = std::numeric_limits<Total>::min();
+  /// A term this far below a sum leaves it as it is.
+  static constexpr Value kReach = 1512;
 
   static constexpr bool is_zero(Value a) { return a < kZero / 2; }
   static constexpr Value times(Value a, Value b) { return a + b; }
@@ -26,7 +28,6 @@ struct IntegerLog {
 
   // A fourth power stands in for log(1 + exp(-gap)): it needs no table, so it vectorises.
   static constexpr Value plus(Value a, Value b) {
-    constexpr Value kReach = 1512;
     const Value rise = std::max<Value>(b - a, 0);
     const Value larger = a + rise;
     const Value closeness = std::max<Value>(kReach + (b - a) - 2 * rise, 0);

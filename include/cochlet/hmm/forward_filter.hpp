@@ -29,7 +29,14 @@ class BasicForwardFilter {
       fill_with_start(transitions_, prior);
     }
     started_ = true;
-    const auto sum = [](Value a, Value b) { return Numbers::plus(a, b); };
+    const auto sum = [](Value total, Value term) {
+      // Most states are out of reach, and each sum would have to wait for the one before.
+      if constexpr (requires { Numbers::kReach; }) {
+        if (term <= total - Numbers::kReach) [[likely]]
+          return total;
+      }
+      return Numbers::plus(total, term);
+    };
     return likelihood_.include(observe(transitions_, prior, scores.data(), values_, sum));
   }
 

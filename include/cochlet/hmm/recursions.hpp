@@ -7,6 +7,13 @@
 
 namespace cochlet::hmm {
 
+/// On a microcontroller, skipping a store costs less than choosing what to store.
+#if defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M'
+inline constexpr bool kBranchesAreCheap = true;
+#else
+inline constexpr bool kBranchesAreCheap = false;
+#endif
+
 template <class Transitions>
 using ValueOf = typename Transitions::Arithmetic::Value;
 
@@ -62,6 +69,9 @@ constexpr void best_arcs(const Transitions& transitions, const Values previous,
     for (std::size_t arc = 0; arc < run.count; ++arc) {
       const auto through = Numbers::times(previous[run.source(arc)], run.weight(arc));
       const auto better = through > best[arc];
+      if constexpr (kBranchesAreCheap) {
+        if (!better) continue;
+      }
       best[arc] = better ? through : best[arc];
       from[arc] = better ? static_cast<State>(run.source(arc)) : from[arc];
     }
