@@ -13,6 +13,7 @@ namespace {
 
 struct ExportOptions {
   ModelArgument model;
+  std::vector<std::string> additions;
   std::filesystem::path output;
 };
 
@@ -74,6 +75,31 @@ std::string header_for(const Model& model, const std::string& name) {
                      arg("bytes", lines));
 }
 
+/// `addition` is MODEL:WORD.
+train::ModelFile with_addition(const train::ModelFile& model, const std::string& addition) {
+  const std::size_t colon = addition.rfind(':');
+  if (colon == std::string::npos) {
+    throw UsageError(fmt::format("--add takes MODEL:WORD, such as wake:alexa, not {:?}", addition));
+  }
+  const std::string name = addition.substr(0, colon);
+  const train::ModelFile source = train::ModelFile::load(name);
+  const Keyword& keyword =
+      source->keyword(find_keywords(*source, std::array{addition.substr(colon + 1)}).front());
+  if (keyword.features_id != model->features_id()) {
+    throw host::FileError(name, describe(Status::kOtherFeatures));
+  }
+  if (train::find_keyword(*model, keyword.name())) {
+    throw UsageError(
+        fmt::format("the model already has {:?}: leave that one out with -k", keyword.name()));
+  }
+  std::vector<Bytes> records;
+  for (std::size_t index = 0; index < model->keyword_count(); ++index) {
+    records.push_back(model->keyword(index).bytes());
+  }
+  records.push_back(keyword.bytes());
+  return model.with_keywords(records);
+}
+
 void export_model(const ExportOptions& options) {
   const std::string extension = host::lower_case(options.output.extension());
   if (!std::set<std::string>{".h", ".hh", ".hpp", ".hxx", ".cochlet"}.contains(extension)) {
@@ -85,7 +111,8 @@ void export_model(const ExportOptions& options) {
     throw UsageError(fmt::format("{}: this would replace the model that it is made from",
                                  options.output.string()));
   }
-  const train::ModelFile model = options.model.load_stripped();
+  train::ModelFile model = options.model.load_stripped();
+  for (const std::string& addition : options.additions) model = with_addition(model, addition);
   if (extension == ".cochlet") {
     model.save(options.output);
   } else {
@@ -101,6 +128,8 @@ void add_export(Command& program) {
       program.subcommand("export", "Write a model as a C or C++ header, for firmware");
   auto& options = command.keep<ExportOptions>();
   options.model.add_to(command);
+  command.option("--add", "MODEL:WORD", &options.additions,
+                 "Append a keyword from another model on the same features; may be repeated");
   command
       .option("-o,--output", "FILE", &options.output,
               "NAME.hpp or NAME.h, which defines NAME; or a .cochlet file")

@@ -32,6 +32,20 @@ TEST_CASE("export -k writes a model without the other keywords or the notes") {
   CHECK((read_text(here / "one.cochlet") == std::string(expected.begin(), expected.end())));
 }
 
+TEST_CASE("export --add appends a keyword, but only one made on the same features") {
+  const Workshop here;
+  REQUIRE(here("cochlet export toy.cochlet -k right --add toy.cochlet:LEFT -o a.cochlet").status ==
+          0);
+  const Buffer expected = toy_model({"right", "left"});
+  CHECK((read_text(here / "a.cochlet") == std::string(expected.begin(), expected.end())));
+  CHECK(here("cochlet export toy.cochlet --add toy.cochlet:left -o a.h").status == 2);
+
+  const auto toy = train::ModelFile::load(here / "toy.cochlet");
+  train::ModelFile::assemble({{}, toy->filler(), toy->silence()}, {}).save(here / "other.cochlet");
+  CHECK(here("cochlet export other.cochlet --add toy.cochlet:left -o a.h").err ==
+        "cochlet: toy.cochlet: the keyword was made on another encoder\n");
+}
+
 TEST_CASE("an exported header holds the model for C and C++, whatever its keywords are called") {
   const Workshop here;
   const auto toy = train::ModelFile::load(here / "toy.cochlet");
