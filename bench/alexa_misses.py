@@ -22,7 +22,7 @@ LEAST_PROBABILITY = 0.05
 def peaks(times: np.ndarray, probabilities: np.ndarray) -> list[float]:
     """One event for each burst: its highest probability, with no other within a second."""
     taken: list[int] = []
-    candidates = np.flatnonzero(probabilities > LEAST_PROBABILITY)
+    candidates = np.flatnonzero(probabilities > LEAST_PROBABILITY).tolist()
     for index in sorted(candidates, key=lambda at: -probabilities[at]):
         if all(abs(times[index] - times[other]) > HIT_WINDOW for other in taken):
             taken.append(index)

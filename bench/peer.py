@@ -33,7 +33,7 @@ def cpu_seconds(action: Callable[[], object], times: int = 1) -> float:
 def through_package(pcm: bytes) -> list[float]:
     """The probability after every 10 ms, as the package's users get it."""
     model, features = MicroWakeWord.from_builtin(Model.ALEXA), MicroWakeWordFeatures()
-    return [model.process_streaming_prob(frame) for frame in features.process_streaming(pcm)]
+    return [model.process_streaming_prob(frame) or 0 for frame in features.process_streaming(pcm)]
 
 
 class Peer:
@@ -78,7 +78,7 @@ class Peer:
         outputs = np.zeros(len(inputs), model.output_dtype)
         size, source, target = inputs.strides[0], inputs.ctypes.data, outputs.ctypes.data
 
-        def run(step: Callable[[ctypes.c_void_p], object]) -> None:
+        def run(step: Callable[..., object]) -> None:
             for index in range(len(inputs)):
                 lib.TfLiteTensorCopyFromBuffer(model.input_tensor, source + index * size, size)
                 step(model.interpreter)
