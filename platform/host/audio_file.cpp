@@ -20,8 +20,10 @@ namespace fs = std::filesystem;
 constexpr std::array<std::string_view, 15> kExtensions = {
     ".wav",  ".wave", ".flac", ".ogg", ".oga", ".opus", ".mp3", ".aif",
     ".aiff", ".aifc", ".au",   ".caf", ".w64", ".rf64", ".sph"};
-constexpr std::array<std::string_view, 9> kSignatures = {"RIFF", "RF64", "riff", "fLaC", "OggS",
-                                                         "ID3",  "FORM", ".snd", "caff"};
+/// What is not raw. The last two, WebM and MP4's "ftyp" after a length, only earn a clear error.
+constexpr std::array<std::string_view, 11> kSignatures = {
+    "RIFF", "RF64", "riff", "fLaC", "OggS", "ID3", "FORM", ".snd", "caff", "\x1A\x45\xDF\xA3",
+    "ftyp"};
 /// Programs that write WAV to a pipe cannot know its length, and put 0 or at least this.
 constexpr std::uint32_t kMadeUpLength = 0x7FFF0000;
 constexpr std::size_t kFileBlockSamples = 1U << 14U;
@@ -102,12 +104,14 @@ class AudioReader::Source {
  public:
   static constexpr std::size_t kMaxHeadBytes = 1U << 20U;
 
-  explicit Source(const fs::path& path) : input(path), head_(4, 0) {
+  explicit Source(const fs::path& path) : input(path), head_(8, 0) {
     head_.resize(input.read(head_));
     arrived_ = std::ssize(head_);
   }
 
-  [[nodiscard]] bool starts_with(std::string_view text) const { return head_.starts_with(text); }
+  [[nodiscard]] bool starts_with(std::string_view text) const {
+    return head_.find(text) == (text == "ftyp" ? 4 : 0);
+  }
   void spool() {
     input.spool(head_);
     arrived_ = 0;
@@ -159,8 +163,8 @@ AudioReader::AudioReader(const fs::path& path, AudioFormat raw)
     : source_(std::make_unique<Source>(path)), file_(nullptr, sf_close) {
   const Input& input = source_->input;
   const std::string extension = lower_case(path.extension().string());
-  const bool may_be_raw =
-      path == "-" || !input.is_file() || extension == ".raw" || extension == ".pcm";
+  is_piped_ = path == "-" || !input.is_file();
+  const bool may_be_raw = is_piped_ || extension == ".raw" || extension == ".pcm";
   const auto is_found = [this](std::string_view text) { return source_->starts_with(text); };
   if (may_be_raw && std::ranges::none_of(kSignatures, is_found)) {
     open(SF_FORMAT_RAW | SF_FORMAT_PCM_16 | SF_ENDIAN_LITTLE, raw);
@@ -185,8 +189,9 @@ void AudioReader::open(int format, AudioFormat layout) {
   format_ = info.format;
   layout_ = {info.samplerate, info.channels};
   // Other formats' lengths are estimates, or are cut to what the file holds.
+  const int container = format_ & SF_FORMAT_TYPEMASK;
   const bool exact =
-      (format_ & SF_FORMAT_TYPEMASK) == SF_FORMAT_FLAC && info.frames != SF_COUNT_MAX;
+      (container == SF_FORMAT_FLAC || container == SF_FORMAT_OGG) && info.frames != SF_COUNT_MAX;
   frames_promised_ = exact ? info.frames : 0;
 }
 
@@ -256,9 +261,15 @@ void AudioReader::note_damage(std::int64_t frames) {
         fmt::format("damaged near {:.2f} s ({})", seconds(frames_read_), sf_strerror(file_.get()));
   }
   ended_ = frames == 0;
-  if (ended_ && damage_.empty() && frames_read_ < frames_promised_) {
-    damage_ = fmt::format("cut short: it holds {:.2f} s of the {:.2f} s in its header",
-                          seconds(frames_read_), seconds(frames_promised_));
+  if (!ended_ || !damage_.empty()) return;
+  // Ogg's decoders skip a bad page in silence. Encoders also differ by a packet over the length.
+  const bool is_ogg = (format_ & SF_FORMAT_TYPEMASK) == SF_FORMAT_OGG;
+  if (frames_read_ + (is_ogg ? layout_.rate / 8 : 0) < frames_promised_) {
+    damage_ = fmt::format("{}: it holds {:.2f} s of the {:.2f} s that it declares",
+                          is_ogg ? "damaged" : "cut short", seconds(frames_read_),
+                          seconds(frames_promised_));
+  } else if (frames_read_ == 0 && is_piped_) {
+    damage_ = "no audio arrived";
   }
 }
 

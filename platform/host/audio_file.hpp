@@ -46,6 +46,7 @@ class AudioReader {
   std::vector<float> floats_;
   std::int64_t frames_read_ = 0;
   std::int64_t frames_promised_ = 0;
+  bool is_piped_ = false;
   bool ended_ = false;
   bool finished_ = false;
   std::string damage_;

@@ -101,7 +101,7 @@ bool TableReader::next() {
       if (line->find('\0') != std::string_view::npos) throw error("not text in UTF-8");
     }
     const bool blank = line->find_first_not_of(" \t") == std::string_view::npos;
-    if (row_ended_ && (blank || line->starts_with('#'))) continue;
+    if (row_ended_ && (blank || line->starts_with("# ") || line == "#")) continue;
     parse(*line);
     if (!row_ended_) continue;
     for (std::size_t start = 0, column = 0; start < row_.size(); start = field_ends_[column++]) {

@@ -12,7 +12,7 @@ struct csv_parser;
 
 namespace cochlet::host {
 
-/// Reads CSV a row at a time, as it arrives. Empty rows and lines that start with `#` are skipped.
+/// Reads CSV a row at a time, as it arrives. Empty rows and lines that start with "# " are skipped.
 /// Everything throws `FileError`.
 class TableReader {
  public:

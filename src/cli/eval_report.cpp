@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+#include <set>
 #include <train/classify.hpp>
 
 #include "json.hpp"
@@ -24,6 +25,21 @@ std::string figure(double value, int decimals, std::string_view unit = "") {
 std::string percent(double share) { return figure(100 * share, 1, "%"); }
 std::string percent(train::Interval range) {
   return std::isnan(range.low) ? "-" : figure(100 * range.low, 1) + "-" + percent(range.high);
+}
+
+/// So that a misspelled label does not pass unseen.
+std::string other_words_text(const EvalReport& report) {
+  constexpr std::size_t kMostListed = 40;
+  std::set<std::string> words;
+  for (const train::ClipResult& clip : report.trial.clips) {
+    if (clip.truth == train::kUnknownClass) words.insert(fmt::format("{:?}", clip.word));
+  }
+  if (words.empty()) return {};
+  const std::size_t listed = std::min(words.size(), kMostListed);
+  return fmt::format(
+      "Words that are no keyword: {}{}\n",
+      fmt::join(words.begin(), std::next(words.begin(), static_cast<int>(listed)), ", "),
+      listed < words.size() ? ", ..." : "");
 }
 
 std::string spotting_table(const EvalReport& report) {
@@ -181,7 +197,7 @@ std::string EvalReport::conditions() const {
 }
 
 std::string EvalReport::table(std::size_t most_mistakes) const {
-  std::string text = conditions() + '\n' + spotting_table(*this);
+  std::string text = conditions() + '\n' + other_words_text(*this) + spotting_table(*this);
   if (trial.background_hours > 0) text += rate_table(*this);
   text += speakers_text(*this);
   if (!card.confusion.empty()) text += confusion_table(*this);

@@ -162,6 +162,7 @@ Trial play_clips(const Stage& stage, std::span<const std::size_t> recordings, st
       remove_offset(sound);
       const WordSpan span = measure_word(sound);
       trial.clips.push_back({index,
+                             word,
                              to_seconds(cut.start + span.start),
                              stage.class_of(word),
                              classify(classifier, clip),

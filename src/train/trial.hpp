@@ -35,7 +35,8 @@ inline constexpr std::size_t kSilenceClass = kUnknownClass + 1;
 
 struct ClipResult {
   std::size_t recording;
-  double word_start;  ///< In seconds, in the recording.
+  std::string_view word;  ///< As the plan has it.
+  double word_start;      ///< In seconds, in the recording.
   std::size_t truth;
   /// What `classify` calls the clip as it was recorded.
   std::size_t classified;

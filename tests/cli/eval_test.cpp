@@ -104,6 +104,7 @@ TEST_CASE("eval prints tables and draws a curve for each keyword") {
   const EvalWorkshop here;
   const Outcome outcome = here(kEval + "--background book --det det.svg data");
   CHECK_THAT(outcome.out, ContainsSubstring("25.0%"));
+  CHECK_THAT(outcome.out, ContainsSubstring("no keyword: \"center\"\n"));
   CHECK_THAT(outcome.out, ContainsSubstring("left: c (1 of 1)"));
   CHECK_THAT(outcome.out, ContainsSubstring("book/1-2-3.wav"));
   CHECK_THAT(read_text(here / "det.svg"), ContainsSubstring(">right</text>"));

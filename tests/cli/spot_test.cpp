@@ -71,6 +71,13 @@ TEST_CASE("a pipe gives the same detections as the file") {
   CHECK(column(outcome, "log_odds") == column(here(kSpot + "talk.wav"), "log_odds"));
 }
 
+TEST_CASE("a pipe that brings nothing, or a format that cannot be read, is a failure") {
+  const Workshop here;
+  CHECK(here("true | " + kSpot + "-").err == "cochlet: standard input: no audio arrived\n");
+  CHECK_THAT(here("printf '\\0\\0\\0\\034ftypM4A %099d' 0 | " + kSpot + "-").err,
+             ContainsSubstring("not WAV"));
+}
+
 TEST_CASE("raw input takes its rate and channels from options") {
   const Outcome outcome = Workshop{}("sox -D talk.wav -t raw -r 44100 -c 2 - | " + kSpot +
                                      "--rate 44100 --channels 2 -");

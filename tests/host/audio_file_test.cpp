@@ -129,6 +129,17 @@ TEST_CASE("a FLAC damaged halfway gives its first half, then names the damage") 
   CHECK_THAT(error, ContainsSubstring("a.flac: damaged near"));
 }
 
+TEST_CASE("an Ogg file with a hole in it names the damage") {
+  const TempFolder folder;
+  host::write_wav(folder / "a.wav", white_noise(8, 1000));
+  REQUIRE(shell("sox \"$1\" \"$2\"", {folder / "a.wav", folder / "a.ogg"}).status == 0);
+  CHECK(read_damaged(folder / "a.ogg").second.empty());
+  std::string bytes = read_text(folder / "a.ogg");
+  bytes.replace(bytes.size() / 2, 100, 100, 'x');
+  CHECK_THAT(read_damaged(folder.write("a.ogg", bytes)).second,
+             ContainsSubstring("a.ogg: damaged"));
+}
+
 TEST_CASE("what is not audio is refused with its name and the cause") {
   const TempFolder folder;
   const auto error_for = [](const Path& path) { return read_damaged(path).second; };
