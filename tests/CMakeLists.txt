@@ -44,7 +44,7 @@ set_tests_properties(device_library_has_no_heap PROPERTIES FAIL_REGULAR_EXPRESSI
 
 if(COCHLET_PROGRAM)
   cochlet_add_tests(host_tests ${host_tests} support/program.cpp)
-  target_link_libraries(host_tests PRIVATE cochlet_cli)
+  target_link_libraries(host_tests PRIVATE cochlet_cli sndfile)
   target_compile_definitions(host_tests PRIVATE COCHLET_PROGRAM="$<TARGET_FILE:cochlet_program>")
   add_dependencies(host_tests cochlet_program)
 

@@ -1,0 +1,111 @@
+// The models that ship, as users meet them.
+#include <sndfile.h>
+
+#include <algorithm>
+#include <support/catch.hpp>
+#include <support/workshop.hpp>
+#include <train/dataset.hpp>
+#include <train/host_spotter.hpp>
+
+using namespace cochlet;
+using namespace cochlet::test;
+
+namespace {
+
+/// "Front left. Rear right.", at 16 kHz.
+Samples two_commands() {
+  return join({train::read_samples(alsa_speech("Front_Left")), silence(0.5),
+               train::read_samples(alsa_speech("Rear_Right"))});
+}
+
+std::string commands_in(const Workshop& here, const std::string& arguments) {
+  return column(here("cochlet spot --format json " + arguments), "keyword");
+}
+
+}  // namespace
+
+TEST_CASE("the default model finds the commands in the demo's recordings") {
+  const std::string front_end = GENERATE(as<std::string>{}, "float", "integer");
+  CHECK(commands_in({}, "/usr/share/sounds/alsa --front-end " + front_end) ==
+        "left,right,left,right,left,right");
+}
+
+TEST_CASE("lossy encodings give the same words") {
+  const int format = GENERATE(SF_FORMAT_WAV | SF_FORMAT_PCM_U8, SF_FORMAT_WAV | SF_FORMAT_ULAW,
+                              SF_FORMAT_OGG | SF_FORMAT_VORBIS, SF_FORMAT_OGG | SF_FORMAT_OPUS,
+                              0x230082 /* MP3, from libsndfile 1.1 on */);
+  SF_INFO info{0, kSampleRate, 1, format, 0, 0};
+  if (sf_format_check(&info) == SF_FALSE) {
+    WARN("this libsndfile lacks the format " << std::hex << format);
+    return;
+  }
+  const Workshop here;
+  const Samples speech = two_commands();
+  SNDFILE* file = sf_open((here / "encoded").c_str(), SFM_WRITE, &info);
+  REQUIRE(sf_write_short(file, speech.data(), std::ssize(speech)) == std::ssize(speech));
+  sf_close(file);
+  CHECK(commands_in(here, "encoded") == "left,right");
+}
+
+TEST_CASE("other rates, a dead channel, gain and DC give the same words") {
+  const std::string effect =
+      GENERATE(as<std::string>{}, "rate 8000", "rate 22050", "rate 44100", "rate 96000",
+               "remix 0 1", "gain -30", "gain 12", "dcshift 0.03", "dcshift -0.25");
+  const Workshop here;
+  here.record("a.wav", two_commands());
+  REQUIRE(here("sox -R a.wav b.wav " + effect).status == 0);
+  CAPTURE(effect);
+  CHECK(commands_in(here, "b.wav") == "left,right");
+}
+
+TEST_CASE("ten minutes of zeros, dither, hum, white noise or a square wave give no event") {
+  const std::string name = GENERATE(as<std::string>{}, "commands", "wake", "commands-mfcc");
+  static const std::vector<Samples> sounds = {silence(600), white_noise(600, 1),
+                                              mix(tone(1, 50, 3000), tone(1, 150, 500)),
+                                              white_noise(600, 10000), tone(1, 440, 1e9)};
+  train::HostSpotter spotter(train::SpotterSetup{train::ModelFile::load(name)});
+  for (const Samples& sound : sounds) {
+    spotter.reset();
+    std::vector<Detection> found;
+    for (std::size_t played = 0; played < 600 * kSampleRate; played += sound.size()) {
+      spotter.push(sound, [&found](const Detection& detection) { found.push_back(detection); });
+    }
+    CAPTURE(name, &sound - sounds.data());
+    CHECK(names(found).empty());
+    CHECK(std::abs(std::ranges::max(spotter.keywords().posterior())) < 5 * kNat);
+  }
+}
+
+TEST_CASE("the examples in the commands' manual run") {
+  const std::string manual = read_text(COCHLET_SOURCE_DIR "/docs/commands.md");
+  const std::string opening = "```sh\n";
+  int examples = 0;
+  for (auto at = manual.find(opening); at != std::string::npos; at = manual.find(opening, at)) {
+    at += opening.size();
+    const std::string script = manual.substr(at, manual.find("```", at) - at);
+    const Outcome outcome = Workshop{}("set -e\n" + script);
+    CAPTURE(script, outcome.err);
+    CHECK(outcome.status == 0);
+    ++examples;
+  }
+  CHECK(examples >= 5);
+}
+
+TEST_CASE("the commands models name new speakers' clips", "[corpus]") {
+  const auto accuracy = [](const std::string& model) {
+    const Outcome outcome = run({"eval", "-m", model, "--format", "json", "--noise",
+                                 corpus("noise/dev"), corpus("commands/dev")});
+    return json_number(outcome.out, "balanced_accuracy");
+  };
+  CHECK(accuracy("commands") > 0.90);
+  CHECK(accuracy("commands-mfcc") > 0.80);
+}
+
+TEST_CASE("the wake model finds new speakers' words in noise", "[corpus]") {
+  const std::string front_end = GENERATE(as<std::string>{}, "float", "integer");
+  const Outcome outcome =
+      run({"eval", "-m", "wake", "--front-end", front_end, "--format", "json", "--background",
+           corpus("librispeech/dev"), "--noise", corpus("noise/dev"), corpus("wake/dev")});
+  CHECK(json_number(outcome.out, "missed_at_rate") < 0.12);
+  CHECK(json_number(outcome.out, "median_delay") < 0.25);
+}
