@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <sstream>
 #include <stdexcept>
 #include <tuple>
@@ -54,6 +55,12 @@ void append(Buffer& bytes, const Item& item) {
 void append_gaussians(Buffer& bytes, const std::vector<Features>& means, std::int32_t bias) {
   for (std::size_t i = 0; i < means.size(); ++i) append(bytes, bias);
   for (const Features& mean : means) append(bytes, mean);
+}
+
+Detection with_lasting_name(Detection detection) {
+  static std::set<std::string> seen;
+  detection.name = *seen.emplace(detection.name).first;
+  return detection;
 }
 
 void check(Status status) {
@@ -127,7 +134,8 @@ std::vector<Detection> TestSpotter::hear(const Samples& samples, std::size_t blo
   std::vector<Detection> detections;
   for (std::span<const std::int16_t> rest = samples; !rest.empty();) {
     const std::size_t count = std::min(block, rest.size());
-    push(rest.first(count), [&](const Detection& found) { detections.push_back(found); });
+    push(rest.first(count),
+         [&](const Detection& found) { detections.push_back(with_lasting_name(found)); });
     rest = rest.subspan(count);
   }
   return detections;
@@ -136,7 +144,7 @@ std::vector<Detection> TestSpotter::hear(const Samples& samples, std::size_t blo
 std::vector<Detection> TestSpotter::spot(const Samples& samples, std::size_t block) {
   reset();
   std::vector<Detection> detections = hear(samples, block);
-  flush([&](const Detection& found) { detections.push_back(found); });
+  flush([&](const Detection& found) { detections.push_back(with_lasting_name(found)); });
   return detections;
 }
 

@@ -19,6 +19,7 @@ Samples phrase(const std::string& words);
 std::string names(const std::vector<Detection>& detections);
 bool same(const std::vector<Detection>& some, const std::vector<Detection>& others);
 
+/// Owns its model and memory. Its detections may outlive it.
 class TestSpotter : public Spotter {
  public:
   explicit TestSpotter(Buffer model, FrontEnd front_end = native_front_end());
