@@ -20,7 +20,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr int kBlocksPerSecond = kSampleRate / kHopSamples;
+/// Waking the sound system costs more than spotting does, so a block is two frames long.
+constexpr int kBlocksPerSecond = 20;
 constexpr auto kOpenPatience = 5s;
 constexpr auto kReadPatience = 3s;
 constexpr auto kClosePatience = 1s;
@@ -158,7 +159,7 @@ class Microphone::Capture {
   [[nodiscard]] std::size_t block_frames() const { return device_.format.rate / kBlocksPerSecond; }
 
   PaError open(int rate, PaStream*& stream) {
-    constexpr double kLatencySeconds = 3.0 / kBlocksPerSecond;
+    constexpr double kLatencySeconds = 4.0 / kBlocksPerSecond;
     device_.format.rate = rate;
     const PaStreamParameters input{device_.number, device_.format.channels, paFloat32,
                                    kLatencySeconds, nullptr};
@@ -176,7 +177,7 @@ class Microphone::Capture {
 
   // Counting naps, not the clock, keeps a suspended process from blaming the microphone.
   const CaptureRing::Block& wait() {
-    constexpr auto kNap = 1000ms / kBlocksPerSecond;
+    constexpr auto kNap = 25ms;
     for (auto waited = 0ms; waited < kReadPatience; waited += kNap) {
       if (const CaptureRing::Block* block = ring_->front()) return *block;
       std::this_thread::sleep_for(kNap);

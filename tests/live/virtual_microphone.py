@@ -71,7 +71,7 @@ class VirtualMicrophone:
         return self._processes[-1]
 
     def play(self, path):
-        return self.start(["paplay", "--latency-msec=500", path])
+        return self.start(["paplay", path])
 
     def is_recording(self):
         """PortAudio also opens streams only to probe the device, but it never starts those."""

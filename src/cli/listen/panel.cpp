@@ -11,7 +11,7 @@
 namespace cochlet::cli {
 namespace {
 
-constexpr int kFramesPerDrawing = 3;
+constexpr int kFramesPerDrawing = 2;
 constexpr int kFramesToHold = 24;
 constexpr Score kFallPerFrame = kNat / 2;
 

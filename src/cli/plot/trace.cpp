@@ -49,7 +49,7 @@ void Trace::follow_frame(bool is_heard) {
   const KeywordSearch& search = spotter.keywords();
   if (const auto step = step_of(0); step && is_heard) {
     spectrogram.raise_all(*step, [&bands = spotter.log_mel().bands](std::size_t band) {
-      return (bands[band] - LogMel::kSilent) / kLevelStep;
+      return bands[band] / kLevelStep;
     });
   }
   if (const auto step = step_of(kLookaheadFrames)) {
