@@ -2,6 +2,10 @@
 add_library(cochlet STATIC
   src/c_api.cpp
   src/decimator.cpp
+  src/enrol/advice.cpp
+  src/enrol/building.cpp
+  src/enrol/listening.cpp
+  src/enrol/word_span.cpp
   src/features/encoder.cpp
   src/features/extractor.cpp
   src/features/framer.cpp

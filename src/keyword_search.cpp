@@ -151,7 +151,8 @@ std::optional<Match> KeywordSearch::settle(const Word& word) {
   if (word.first <= sure_until_) return std::nullopt;
   const Chain& chain = slots_[word.keyword];
   const bool sure = word.log_odds >= chain.keyword->threshold;
-  if (!sure && word.first <= settled_until_) return std::nullopt;
+  if (!sure && (word.first <= settled_until_ || frame_ - word.last < kDoubtFrames))
+    return std::nullopt;
   settled_until_ = std::max(settled_until_, word.last);
   if (sure) sure_until_ = word.last;
   just_settled_ = sure;

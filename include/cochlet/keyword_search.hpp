@@ -42,7 +42,9 @@ struct Match {
 class KeywordSearch {
  public:
   /// Frames that a decision waits for later evidence.
-  static constexpr std::size_t kLagFrames = 4;
+  static constexpr std::size_t kLagFrames = 3;
+  /// A word below its own threshold waits longer, since a better reading of it often follows.
+  static constexpr std::size_t kDoubtFrames = 10;
   /// Frames overlap and are not independent, so a chain's score overstates the odds this many
   /// times.
   static constexpr Score kScorePerLogOdds = 4;

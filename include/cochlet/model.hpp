@@ -121,6 +121,13 @@ class Model {
   [[nodiscard]] const Mixtures& silence() const { return silence_; }
   /// Ordinary speech.
   [[nodiscard]] const Mixtures& filler() const { return filler_; }
+  /// The filler's score against silence's.
+  [[nodiscard]] Score speech_odds(const Features& features) const {
+    std::array<Score, 2> scores{};
+    filler_.score(features, scores.data());
+    silence_.score(features, &scores[1]);
+    return scores[0] - scores[1];
+  }
   [[nodiscard]] std::size_t keyword_count() const { return header_->capacity.keywords; }
   [[nodiscard]] const Keyword& keyword(std::size_t index) const;
   [[nodiscard]] Capacity capacity() const { return header_->capacity; }

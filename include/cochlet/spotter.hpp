@@ -78,7 +78,7 @@ class Spotter {
   /// true as soon as they complete a frame. `flush` is `kFlushFrames` of `advance_in_silence`.
   bool advance(std::span<const std::int16_t>& samples);
   void advance_in_silence();
-  static constexpr std::size_t kFlushFrames = kLookaheadFrames + KeywordSearch::kLagFrames + 4;
+  static constexpr std::size_t kFlushFrames = kLookaheadFrames + KeywordSearch::kDoubtFrames + 8;
 
   /// The newest frame's results.
   [[nodiscard]] const LogMel& log_mel() const { return log_mel_; }

@@ -1,0 +1,295 @@
+// The enroller's second half: from takes to a keyword.
+#include <algorithm>
+#include <bit>
+#include <cochlet/enroller.hpp>
+#include <new>
+
+namespace cochlet {
+namespace {
+
+using Numbers = hmm::IntegerLog;
+constexpr std::size_t kMaxFrames = Enroller::kMaxTakeFrames + 2;
+constexpr std::size_t kMaxStates = Enroller::states_for(kMaxFrames);
+static_assert(kMaxStates <= Keyword::kMaxStates);
+
+constexpr Score nats(double value) { return Numbers::from_log(value); }
+
+/// What differs between the two kinds of features.
+///
+/// The chip has no speech to try a keyword on, so its threshold comes from its shape: ordinary
+/// speech scores lower against a word whose sound travels further. The line through that was fitted
+/// on many words, at 0.3 false alarms an hour.
+struct Tuning {
+  std::array<Score, 3> moves;
+  Score least_likeness;  ///< For each frame, between two takes of one word.
+  Score chance_score;    ///< What speech reaches against a word that does not travel.
+  Score per_travel;      ///< Travel is the sum of 1 - cosine between neighbouring states.
+  int headroom_percent;  ///< How much of the way from there to the takes' own score is added.
+};
+
+constexpr Tuning kEncoderTuning = {{nats(-2), 0, nats(-2.5)}, nats(-1.5), nats(42), nats(-4.6), 0};
+constexpr Tuning kMfccTuning = {{nats(-2), 0, nats(-2.5)}, nats(-1.5), nats(42), nats(-4.6), 0};
+
+/// A mean's length: 12 nats for a perfect match.
+constexpr std::int32_t kMeanLength = 97;
+/// Words that travel less than this are hard to tell from ordinary speech.
+constexpr Score kLeastSafeTravel = nats(1.5);
+/// Every enrolled keyword's threshold is this, a confidence of 0.95, and its scores move to suit.
+constexpr Score kThreshold = nats(3);
+
+std::int32_t dot(const Features& a, const Features& b) {
+  std::int32_t sum = 0;
+  for (std::size_t i = 0; i < kFeatureSize; ++i) sum += a[i] * b[i];
+  return sum;
+}
+
+}  // namespace
+
+/// Builds the keyword in its record, where it also tries each take out as the pattern for the rest.
+class Enroller::Builder {
+ public:
+  Builder(Enroller& enroller, std::span<std::uint8_t> record)
+      : enroller_(enroller),
+        tuning_(enroller.model_.encoder().blocks.empty() ? kMfccTuning : kEncoderTuning),
+        record_(record),
+        keyword_(*new (record.data()) Keyword{}) {
+    keyword_.features_id = enroller.model_.features_id();
+    keyword_.gaussians = 1;
+    keyword_.moves = tuning_.moves;
+  }
+
+  /// Sets `odd_takes` to those that are unlike the most typical take, and returns that one.
+  std::size_t choose_pattern(std::uint32_t& odd_takes) {
+    std::size_t best = 0;
+    Score best_support = Numbers::kZero;
+    for (std::size_t pattern = 0; pattern < enroller_.take_count_; ++pattern) {
+      start_from(pattern, states_for(take(pattern).frames));
+      Score support = 0;
+      std::uint32_t odd = 0;
+      for (std::size_t other = 0; other < enroller_.take_count_; ++other) {
+        if (other == pattern) continue;
+        const Score likeness = align(other);
+        const Score needed = tuning_.least_likeness * take(other).frames;
+        if (likeness < needed) odd |= 1U << other;
+        support += std::max(likeness - needed, 0);
+      }
+      if (support > best_support) {
+        best = pattern;
+        best_support = support;
+        odd_takes = odd;
+      }
+    }
+    return best;
+  }
+
+  /// Averages the takes, each aligned to the average so far, and returns their mean score.
+  Score fit(std::size_t pattern, std::uint32_t takes) {
+    std::size_t frames = 0;
+    for_each_take(takes, [&](std::size_t index) { frames += take(index).frames; });
+    start_from(pattern, states_for(frames / static_cast<std::size_t>(std::popcount(takes))));
+    Score total = 0;
+    for (int round = 0; round < 3; ++round) {
+      total = 0;
+      for_each_take(takes, [&](std::size_t index) {
+        const Score score = align(index);
+        if (Numbers::is_zero(score)) {
+          takes &= ~(1U << index);
+        } else {
+          total += score;
+        }
+      });
+      average(takes);
+    }
+    return total / std::max(std::popcount(takes), 1);
+  }
+
+  [[nodiscard]] Score travel() const {
+    std::int32_t sum = 0;
+    for (std::size_t state = 1; state < keyword_.states; ++state) {
+      sum += kMeanLength * kMeanLength - dot(means()[state - 1], means()[state]);
+    }
+    return sum * kNat / (kMeanLength * kMeanLength);
+  }
+
+  void set_threshold(Score own_score) {
+    const Score chance = tuning_.chance_score + tuning_.per_travel * travel() / kNat;
+    const Score needed = chance + std::max(own_score - chance, 0) * tuning_.headroom_percent / 100;
+    const Score raise =
+        KeywordSearch::kEvenScore + KeywordSearch::kScorePerLogOdds * kThreshold - needed;
+    // Every path crosses the same number of states, so this raises them all alike.
+    keyword_.moves[1] += raise / (keyword_.states - 1);
+    keyword_.moves[2] += 2 * keyword_.moves[1];
+    keyword_.threshold = kThreshold;
+  }
+
+  const Keyword& seal_as(std::string_view name) {
+    std::copy(name.begin(), name.end(), keyword_.padded_name.begin());
+    seal(record_.first(Keyword::bytes_for(keyword_.states, 1)), Keyword::kMagic);
+    return keyword_;
+  }
+
+  /// Whether the model's filler explains a third of a take better than its silence does.
+  [[nodiscard]] bool is_speech(std::size_t index) const {
+    std::size_t speech = 0;
+    for (const Features& frame : frames_of(index)) {
+      if (enroller_.model_.speech_odds(frame) > 0) ++speech;
+    }
+    return 3 * speech > take(index).frames;
+  }
+
+ private:
+  [[nodiscard]] const Kept& take(std::size_t index) const { return enroller_.takes_[index]; }
+  [[nodiscard]] std::span<const Features> frames_of(std::size_t index) const {
+    return enroller_.features_.subspan(take(index).first, take(index).frames);
+  }
+  [[nodiscard]] std::uint8_t* states_of(std::size_t index) const {
+    return &enroller_.marks_[take(index).first];
+  }
+  [[nodiscard]] std::int32_t* biases() const {
+    return reinterpret_cast<std::int32_t*>(&record_[sizeof(Keyword)]);
+  }
+  [[nodiscard]] Features* means() const {
+    return reinterpret_cast<Features*>(biases() + keyword_.states);
+  }
+
+  template <class Visitor>
+  static void for_each_take(std::uint32_t takes, Visitor visit) {
+    for (; takes != 0; takes &= takes - 1) visit(static_cast<std::size_t>(std::countr_zero(takes)));
+  }
+
+  [[nodiscard]] Score background(const Features& frame) const {
+    std::array<Score, 2> scores{};
+    enroller_.model_.silence().score(frame, scores.data());
+    enroller_.model_.filler().score(frame, &scores[1]);
+    return std::max(scores[0], scores[1]);
+  }
+
+  void set_mean(std::size_t state, std::span<const std::int32_t, kFeatureSize> direction) {
+    Features& mean = means()[state];
+    to_unit_length(direction, mean);
+    constexpr std::int32_t kScale = (kMeanLength << 12) / Features::kLength;
+    for (std::int8_t& value : mean)
+      value = static_cast<std::int8_t>((value * kScale + (1 << 11)) >> 12);
+  }
+
+  /// Spreads one take evenly over the states.
+  void start_from(std::size_t index, std::size_t states) {
+    keyword_.states = static_cast<std::uint16_t>(states);
+    std::fill_n(biases(), states, 0);
+    const std::span<const Features> frames = frames_of(index);
+    for (std::size_t state = 0; state < states; ++state) {
+      const std::size_t place = 16 * state * (frames.size() - 1) / (states - 1);
+      const Features& before = frames[place / 16];
+      const Features& after = frames[(place + 15) / 16];
+      const auto part = static_cast<std::int32_t>(place % 16);
+      std::array<std::int32_t, kFeatureSize> sum;
+      for (std::size_t i = 0; i < kFeatureSize; ++i)
+        sum[i] = (16 - part) * before[i] + part * after[i];
+      set_mean(state, sum);
+    }
+  }
+
+  void average(std::uint32_t takes) {
+    for (std::size_t state = 0; state < keyword_.states; ++state) {
+      // The old mean counts a little, so that a state which every take skips keeps it.
+      std::array<std::int32_t, kFeatureSize> sum;
+      std::copy(means()[state].begin(), means()[state].end(), sum.begin());
+      for_each_take(takes, [&](std::size_t index) {
+        const auto [first, last] =
+            std::equal_range(states_of(index), states_of(index) + take(index).frames, state + 1);
+        for (const std::uint8_t* mark = first; mark != last; ++mark) {
+          const Features& frame =
+              frames_of(index)[static_cast<std::size_t>(mark - states_of(index))];
+          const auto weight = static_cast<std::int32_t>(24 / (last - first + 1));
+          for (std::size_t i = 0; i < kFeatureSize; ++i) sum[i] += weight * frame[i];
+        }
+      });
+      set_mean(state, sum);
+    }
+  }
+
+  /// Marks the take's frames with their states, and returns its score against the background. The
+  /// word may start and end anywhere in the take, as it may in a stream.
+  Score align(std::size_t index) {
+    const std::span<const Features> frames = frames_of(index);
+    const LoneChain<Numbers, std::uint8_t> chain{keyword_.states, keyword_.moves};
+    const Mixtures mixtures{biases(), means(), chain.length, 1};
+    std::array<Score, kMaxStates + 1> best;
+    std::array<Score, kMaxStates + 1> next;
+    std::array<std::uint8_t, kMaxStates + 1> sources;
+    // Two bits for each move keep the back-pointers within a small chip's stack.
+    std::array<std::array<std::uint8_t, kMaxStates / 4 + 1>, kMaxFrames> moves{};
+    best.fill(Numbers::kZero);
+    Score score = Numbers::kZero;
+    std::size_t last = 0;
+    for (std::size_t t = 0; t < frames.size(); ++t) {
+      best[0] = t <= frames.size() / 4 ? Numbers::kOne : Numbers::kZero;
+      hmm::best_arcs(chain, best.data(), next.data(), sources.data());
+      mixtures.score(frames[t], &best[1]);
+      const Score reference = background(frames[t]);
+      for (std::size_t state = 1; state <= chain.length; ++state) {
+        best[state] = Numbers::over(next[state], reference - best[state]);
+        moves[t][state / 4] |=
+            static_cast<std::uint8_t>(((state - sources[state]) & 3U) << (state % 4 * 2));
+      }
+      if (t >= frames.size() * 3 / 4 && best[chain.length] > score) {
+        score = best[chain.length];
+        last = t;
+      }
+    }
+    if (Numbers::is_zero(score)) return Numbers::kZero;
+
+    // Marks count from 1, as the chain's states do. Frames outside the word get none of those.
+    std::uint8_t* marks = states_of(index);
+    std::fill(marks + last, marks + frames.size(), 255);
+    std::size_t state = chain.length;
+    for (std::size_t t = last + 1; t-- > 0;) {
+      marks[t] = static_cast<std::uint8_t>(state);
+      if (state != 0) state -= (moves[t][state / 4] >> (state % 4 * 2)) & 3U;
+    }
+    return score;
+  }
+
+  Enroller& enroller_;
+  const Tuning& tuning_;
+  std::span<std::uint8_t> record_;
+  Keyword& keyword_;
+};
+
+Enrolment Enroller::finish(std::string_view name, std::span<std::uint8_t> record) {
+  Enrolment result;
+  std::size_t longest = 0;
+  for (std::size_t index = 0; index < take_count_; ++index)
+    longest = std::max<std::size_t>(longest, takes_[index].frames);
+  if (take_count_ < 2) result.advice = Advice::kTooFewTakes;
+  if (name.empty() || name.size() > Keyword::kMaxNameBytes || name.front() == 0)
+    result.advice = Advice::kBadName;
+  if (record.size() < Keyword::bytes_for(states_for(longest), 1) ||
+      reinterpret_cast<std::uintptr_t>(record.data()) % 4 != 0) {
+    result.advice = Advice::kNoRoom;
+  }
+  if (result.advice != Advice::kGood) return result;
+
+  Builder builder{*this, record};
+  const std::size_t pattern = builder.choose_pattern(result.odd_takes);
+  result.is_speech = builder.is_speech(pattern);
+  const std::uint32_t takes = (~0U >> (kMaxTakes - take_count_)) & ~result.odd_takes;
+  if (result.odd_takes != 0) result.advice = Advice::kUnlikeOthers;
+  if (std::popcount(takes) < 2) return result;
+  builder.set_threshold(builder.fit(pattern, takes));
+  result.keyword = &builder.seal_as(name);
+
+  const std::uint8_t rival = takes_[pattern].rival;
+  const auto set_off = std::count_if(takes_.data(), takes_.data() + take_count_,
+                                     [=](const Kept& take) { return take.rival == rival; });
+  if (rival < spotter_.keywords().keyword_count() && set_off >= 2 &&
+      spotter_.keywords().keyword(rival).name() != name) {
+    result.rival = rival;
+  }
+  if (result.advice == Advice::kGood && result.rival) result.advice = Advice::kTooClose;
+  if (result.advice == Advice::kGood && builder.travel() < kLeastSafeTravel)
+    result.advice = Advice::kTooShort;
+  return result;
+}
+
+}  // namespace cochlet
