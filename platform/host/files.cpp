@@ -24,6 +24,12 @@ std::vector<std::uint8_t> read_file(const std::filesystem::path& path, std::size
   return bytes;
 }
 
+void check_writable(const std::filesystem::path& path) {
+  if (std::filesystem::is_directory(path)) throw FileError(path, std::strerror(EISDIR));
+  const std::filesystem::path folder = std::filesystem::absolute(path).parent_path();
+  if (access(folder.c_str(), W_OK) != 0) throw FileError(path, std::strerror(errno));
+}
+
 void write_atomically(const std::filesystem::path& path, std::string_view contents) {
   const std::string draft = path.string() + "." + std::to_string(getpid()) + ".part";
   std::FILE* file = std::fopen(draft.c_str(), "wbx");

@@ -16,3 +16,5 @@ target_include_directories(cochlet_long_fft SYSTEM PUBLIC ${cochlet_kissfft_SOUR
 add_library(cochlet_evaluation STATIC classify.cpp mixing.cpp scorecard.cpp transcripts.cpp trial.cpp)
 target_link_libraries(cochlet_evaluation PUBLIC cochlet_data PRIVATE cochlet_long_fft)
 cochlet_warn(cochlet_evaluation)
+
+include(learning.cmake)

@@ -6,6 +6,7 @@ namespace cochlet::train {
 namespace {
 
 constexpr std::size_t kLeastSpeechFrames = 6;
+constexpr Score kSpeechOdds = kNat * 2 / 3;
 
 }  // namespace
 
@@ -21,8 +22,7 @@ void Classifier::push(std::span<const std::int16_t> samples) {
 }
 
 void Classifier::note_frame() {
-  const auto state = spotter_.keywords().decoded_state();
-  if (state && *state != KeywordGraph::kSilence) ++speech_frames_;
+  if (spotter_.model().speech_odds(spotter_.features()) > kSpeechOdds) ++speech_frames_;
   const std::optional<Detection>& found = spotter_.detection();
   if (found && (!best_ || found->log_odds > best_->log_odds)) best_ = found;
 }

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "parameters.hpp"
+#include "scene.hpp"
+
+namespace cochlet::train {
+
+/// Teaches the features each frame's phone, its third, and the phones on either side. Classes are
+/// directions, so frames that sound alike end up with a large dot product, whatever the word.
+class PhoneLoss {
+ public:
+  PhoneLoss(Parameters& parameters, Random& random);
+
+  /// Returns the loss, and adds its slopes to `gradients` and `slopes`.
+  float learn(const Parameters& parameters, const Matrix& features,
+              std::span<const FrameLabel> labels, Gradients& gradients, Matrix& slopes) const;
+
+ private:
+  Parameters::Id classes_;
+};
+
+}  // namespace cochlet::train
