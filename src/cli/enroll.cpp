@@ -1,0 +1,241 @@
+#include <fmt/format.h>
+
+#include <cochlet/enroller.hpp>
+#include <host/audio_file.hpp>
+#include <host/files.hpp>
+#include <host/microphone.hpp>
+#include <train/dataset.hpp>
+#include <train/host_spotter.hpp>
+
+#include "listen/level_meter.hpp"
+#include "output.hpp"
+
+namespace cochlet::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kTakesAtMicrophone = 3;
+constexpr std::size_t kMostTries = 10;
+constexpr std::size_t kPatience = 15 * kSampleRate;
+constexpr std::size_t kMostMinutes = 10;
+
+struct EnrollOptions {
+  fs::path output;
+  std::string base;
+  std::string keyword;
+  std::string device;
+  std::vector<fs::path> audio;
+};
+
+/// An enroller over one model, with its memory.
+class Session {
+ public:
+  Session(const std::string& base, std::string keyword)
+      : setup_(train::ModelFile::load(base)), spotter_(setup_), name_(std::move(keyword)) {
+    // The word that is being replaced is no rival.
+    replaced_ = train::find_keyword(*setup_.model, name_);
+    if (replaced_) spotter_.keywords().set_enabled(*replaced_, false);
+  }
+
+  Enroller& enroller() { return enroller_; }
+  Enrolment finish() { return enroller_.finish(name_, record_); }
+  [[nodiscard]] const Model& base() const { return *setup_.model; }
+
+  [[nodiscard]] train::ModelFile model_with(const Keyword& keyword) const {
+    std::vector<Bytes> records;
+    for (std::size_t index = 0; index < base().keyword_count(); ++index) {
+      records.push_back(index == replaced_ ? keyword.bytes() : base().keyword(index).bytes());
+    }
+    if (!replaced_) records.push_back(keyword.bytes());
+    return setup_.model.with_keywords(records);
+  }
+
+ private:
+  train::SpotterSetup setup_;
+  train::HostSpotter spotter_;
+  std::string name_;
+  std::optional<std::size_t> replaced_;
+  std::vector<std::byte> memory_{
+      Enroller::memory_bytes(Enroller::kMaxTakes * Enroller::kMaxTakeFrames)};
+  Enroller enroller_{spotter_, *setup_.model, memory_};
+  train::Buffer record_ = train::Buffer(Enroller::record_bytes());
+};
+
+/// Audio that has been heard, so that it can be tried over other features.
+struct Heard {
+  std::string name;
+  train::Samples samples;
+};
+
+struct Feedback {
+  std::vector<std::string> take_names;
+  std::vector<std::string> messages;
+};
+
+double peak_dbfs(std::span<const std::int16_t> samples) {
+  if (samples.empty()) return LevelMeter::kFloorDbfs;
+  const auto [lowest, highest] = std::ranges::minmax(samples);
+  return std::max(20 * std::log10((highest - lowest) / 65536.0), LevelMeter::kFloorDbfs);
+}
+
+Heard read_takes(const fs::path& path) {
+  Heard heard{path.string(), {}};
+  host::AudioReader reader(path);
+  for (auto block = reader.read(); !block.empty(); block = reader.read()) {
+    heard.samples.insert(heard.samples.end(), block.begin(), block.end());
+    if (heard.samples.size() > kMostMinutes * 60 * kSampleRate) {
+      throw host::FileError(
+          path, fmt::format("longer than the {} minutes that enroll takes", kMostMinutes));
+    }
+  }
+  return heard;
+}
+
+Feedback play(std::span<const Heard> recordings, Session& session) {
+  Feedback feedback;
+  for (const Heard& heard : recordings) {
+    std::vector<Take> takes;
+    const auto note = [&](const Take& take) { takes.push_back(take); };
+    session.enroller().push(heard.samples, note);
+    session.enroller().flush(note);
+    if (takes.empty()) {
+      const double peak = peak_dbfs(heard.samples);
+      throw host::FileError(heard.name,
+                            fmt::format("no speech found (peak level {:.0f} dBFS). {}", peak,
+                                        peak < -50 ? "Is the microphone muted?"
+                                                   : "Nothing stands out from the noise."));
+    }
+    for (std::size_t number = 0; number < takes.size(); ++number) {
+      const Take& take = takes[number];
+      const std::string name =
+          takes.size() == 1 ? heard.name : fmt::format("{}, sound {}", heard.name, number + 1);
+      if (take.advice == Advice::kNoRoom) {
+        throw host::FileError(
+            heard.name,
+            fmt::format("more than the {} takes that enroll holds: `cochlet train` uses any number",
+                        Enroller::kMaxTakes));
+      }
+      if (take.index) feedback.take_names.push_back(name);
+      if (take.advice != Advice::kGood)
+        feedback.messages.push_back(name + ": " + describe(take.advice));
+    }
+  }
+  return feedback;
+}
+
+/// Asks until three takes agree, and returns a recording of each.
+std::vector<Heard> record_takes(const EnrollOptions& options, Session& session) {
+  host::Microphone microphone(options.device);
+  Enroller& enroller = session.enroller();
+  std::vector<Heard> kept;
+  const auto drop = [&](std::size_t index, Advice advice) {
+    fmt::print(stderr, "  Take {} was {}.\n", index + 1, describe(advice));
+    if (index == kept.size()) return;
+    enroller.drop(index);
+    kept.erase(kept.begin() + static_cast<std::ptrdiff_t>(index));
+  };
+  for (std::size_t tries = 0; kept.size() < kTakesAtMicrophone; ++tries) {
+    if (tries == kMostTries) throw std::runtime_error("no three good takes in ten tries");
+    fmt::print(stderr, "Say \"{}\" ({} of {})\n", printable(options.keyword), kept.size() + 1,
+               kTakesAtMicrophone);
+    Heard heard{"the microphone", {}};
+    std::optional<Take> take;
+    while (!take) {
+      const auto block = microphone.read().samples;
+      heard.samples.insert(heard.samples.end(), block.begin(), block.end());
+      enroller.push(block, [&](const Take& found) { take = found; });
+      if (heard.samples.size() > kPatience) {
+        throw std::runtime_error(
+            fmt::format("no speech for 15 s (peak level {:.0f} dBFS). Is the microphone muted?",
+                        peak_dbfs(heard.samples)));
+      }
+    }
+    if (take->index) kept.push_back(std::move(heard));
+    // Saying a short word again would not make it longer.
+    if (take->advice != Advice::kGood && take->advice != Advice::kTooShort)
+      drop(take->index.value_or(kept.size()), take->advice);
+    if (kept.size() < kTakesAtMicrophone) continue;
+    const Enrolment trial = session.finish();
+    if (!trial.is_speech) break;
+    for (std::size_t index = kept.size(); index-- > 0;) {
+      if ((trial.odd_takes >> index & 1U) != 0) drop(index, Advice::kUnlikeOthers);
+    }
+  }
+  return kept;
+}
+
+void enroll(const EnrollOptions& options) {
+  train::check_keyword_name(options.keyword);
+  host::check_writable(options.output);
+  std::optional<Session> session;
+  session.emplace(options.base.empty() ? "encoder" : options.base, options.keyword);
+
+  std::vector<Heard> recordings;
+  Feedback feedback;
+  if (options.audio.empty()) {
+    recordings = record_takes(options, *session);
+    feedback.take_names.assign(recordings.size(), recordings.front().name);
+  } else {
+    for (const fs::path& path : train::list_audio(options.audio)) {
+      recordings.push_back(read_takes(path));
+      if (recordings.size() > Enroller::kMaxTakes) break;  // `play` refuses that many.
+    }
+    feedback = play(recordings, *session);
+  }
+
+  Enrolment made = session->finish();
+  // The encoder has learned to ignore whatever is not speech.
+  if (made.advice != Advice::kTooFewTakes && !made.is_speech &&
+      !session->base().encoder().blocks.empty()) {
+    if (!options.base.empty()) {
+      throw std::runtime_error(fmt::format(
+          "the takes are not speech, which is all that {} can hear: leave out -m", options.base));
+    }
+    session.emplace("mfcc", options.keyword);
+    feedback = play(recordings, *session);
+    made = session->finish();
+  }
+
+  for (const std::string& message : feedback.messages) report(message);
+  for (std::size_t take = 0; take < feedback.take_names.size(); ++take) {
+    if ((made.odd_takes >> take & 1U) != 0)
+      report(feedback.take_names[take] + ": left out, as " + describe(Advice::kUnlikeOthers));
+  }
+  if (made.keyword == nullptr) {
+    const std::size_t found = feedback.take_names.size();
+    throw std::runtime_error(made.advice == Advice::kTooFewTakes
+                                 ? fmt::format("{}: {} (found {})", recordings.front().name,
+                                               describe(made.advice), found)
+                                 : "no two takes are alike, so no keyword was made");
+  }
+  if (made.rival) {
+    report(fmt::format("{:?} is {}: {:?}", options.keyword, describe(Advice::kTooClose),
+                       session->base().keyword(*made.rival).name()));
+  } else if (made.advice == Advice::kTooShort && feedback.messages.empty()) {
+    report(fmt::format("{:?} is {}", options.keyword, describe(made.advice)));
+  }
+  session->model_with(*made.keyword).save(options.output);
+  fmt::print(stderr, "Enrolled \"{}\" from {} takes, in {} bytes. Try it: cochlet listen -m {}\n",
+             printable(options.keyword),
+             feedback.take_names.size() - static_cast<std::size_t>(std::popcount(made.odd_takes)),
+             made.keyword->bytes().size(), printable(options.output.string()));
+}
+
+}  // namespace
+
+void add_enroll(Command& program) {
+  Command command = program.subcommand("enroll", "Make a keyword by saying it three times");
+  auto& options = command.keep<EnrollOptions>();
+  command.option("-o,--output", "MODEL", &options.output, "The model to write").required();
+  command.option("-m,--model", "BASE", &options.base,
+                 "A model to add the keyword to, or mfcc for the smallest chips");
+  command.option("-k,--keyword", "WORD", &options.keyword, "The keyword's name").required();
+  command.option("--device", "D", &options.device,
+                 "The microphone, by its number or a part of its name");
+  command.option("audio", "AUDIO", &options.audio,
+                 "Recordings with one take or several (default: the microphone)");
+  command.on_run([&options] { enroll(options); });
+}
+
+}  // namespace cochlet::cli
