@@ -51,4 +51,5 @@ if(COCHLET_PROGRAM)
   add_test(NAME corpus_tests COMMAND sh -c [[test -d "$COCHLET_CORPUS" || exit 77; exec "$0" "$1"]]
            $<TARGET_FILE:host_tests> "[corpus]")
   set_tests_properties(corpus_tests PROPERTIES SKIP_RETURN_CODE 77)
+  add_subdirectory(live)
 endif()

@@ -26,7 +26,7 @@ constexpr auto kOpenPatience = 5s;
 constexpr auto kReadPatience = 3s;
 constexpr auto kClosePatience = 1s;
 
-/// ALSA, JACK and PortAudio itself print every device that they fail to open.
+/// ALSA, JACK and PortAudio itself print their inner failures, even harmless ones.
 class MutedStandardError {
  public:
   MutedStandardError() : kept_(fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0)) {
@@ -178,6 +178,7 @@ class Microphone::Capture {
   // Counting naps, not the clock, keeps a suspended process from blaming the microphone.
   const CaptureRing::Block& wait() {
     constexpr auto kNap = 25ms;
+    const MutedStandardError muted;  // A device that fails nearly always finds the reader here.
     for (auto waited = 0ms; waited < kReadPatience; waited += kNap) {
       if (const CaptureRing::Block* block = ring_->front()) return *block;
       std::this_thread::sleep_for(kNap);

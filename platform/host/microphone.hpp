@@ -40,7 +40,7 @@ class Microphone {
   Microphone& operator=(const Microphone&) = delete;
   ~Microphone();
 
-  /// Waits for the next block, of about 50 ms.
+  /// Waits for the next block, of about 50 ms. Standard error is muted meanwhile.
   Block read();
   /// With the format in which it was opened.
   [[nodiscard]] const InputDevice& device() const;

@@ -33,7 +33,7 @@ class NearMisses {
 /// probabilities every threshold and detection would crowd the top.
 inline double place_on_scale(Score log_odds) {
   constexpr double kLowest = -7 * kNat;
-  constexpr double kHighest = 12 * kNat;
+  constexpr double kHighest = 14 * kNat;
   return std::clamp((log_odds - kLowest) / (kHighest - kLowest), 0.0, 1.0);
 }
 

@@ -19,9 +19,9 @@ def wait_until(condition, seconds=10):
         time.sleep(0.02)
 
 
-def sound_environment(folder, alsa_devices=""):
-    """An environment in which programs see those devices, and none of this machine's."""
-    (folder / "alsa.conf").write_text(alsa_devices)
+def sound_environment(folder):
+    """An environment in which the only sound server is the one, if any, in `folder`."""
+    (folder / "alsa.conf").write_text("pcm.default { type pulse }\n")
     (folder / "client.conf").write_text("autospawn = no\nenable-shm = no\n")
     inherited = {name: value for name, value in os.environ.items() if "PULSE" not in name}
     return inherited | {
@@ -45,7 +45,7 @@ class VirtualMicrophone:
     def __init__(self, rate=16000, channels=1):
         self._folder = tempfile.TemporaryDirectory(prefix="cochlet-mic-")
         folder = Path(self._folder.name)
-        self.environment = sound_environment(folder, "pcm.default { type pulse }\n")
+        self.environment = sound_environment(folder)
         self._processes = []
         # Without norewinds, the sink works in blocks of two seconds.
         (folder / "server.pa").write_text(

@@ -36,8 +36,8 @@ double round_step(double least) {
 
 void draw_heading(Svg& svg, const Strip& strip, std::string_view name, std::string_view note) {
   svg.text({strip.left, strip.top - 8}, name, R"(font-weight="bold")");
-  svg.text({strip.right(), strip.top - 8}, note,
-           fmt::format(R"({} text-anchor="end")", kNoteStyle));
+  svg.text({strip.left + 8 * static_cast<double>(name.size()) + 12, strip.top - 8}, note,
+           kNoteStyle);
 }
 
 void draw_label(Svg& svg, const Strip& strip, double y, std::string_view text,
@@ -102,7 +102,7 @@ double Trellis::height_of(std::span<const Lane> lanes) {
 }
 
 void Trellis::draw(Svg& svg, const Strip& strip, std::span<const Lane> lanes) const {
-  const Palette blues{{0xf3f6fa, 0xc6dbef, 0x6baed6, 0x2166ac}};
+  const Palette blues{{0xf3f6fa, 0xe0ebf6, 0xbcd7ec, 0x7db5dc, 0x2d74b5}};
   std::vector<double> heights(path_.columns(), NAN);
   Strip band = strip;
   for (const Lane& lane : lanes) {

@@ -1,6 +1,7 @@
 // Lays a trace out as one figure.
 #include <fmt/format.h>
 
+#include <numeric>
 #include <set>
 
 #include "../output.hpp"
@@ -10,7 +11,7 @@ namespace cochlet::cli {
 namespace {
 
 constexpr double kPlotWidth = 760;
-constexpr double kRightMargin = 116;
+constexpr double kRightMargin = 132;
 constexpr double kSectionGap = 34;
 constexpr double kLetterWidth = 7;
 constexpr std::size_t kMostLanes = 10;
@@ -47,9 +48,7 @@ class Figure {
 
   [[nodiscard]] Svg draw(std::string_view title, std::string_view model_name) const {
     Svg svg(odds_.right() + kRightMargin, odds_.bottom() + 32, title);
-    svg.text({flags_.left, 26}, title, R"(font-size="16" font-weight="bold")");
-    svg.text({flags_.right(), 26}, summary(model_name),
-             fmt::format(R"({} text-anchor="end")", kNoteStyle));
+    draw_title(svg, title, summary(model_name));
     draw_sound(svg);
     draw_heading(svg, states_, "States",
                  "blue: the forward filter's belief · orange: the fixed-lag Viterbi path");
@@ -95,6 +94,16 @@ class Figure {
       text += fmt::format(" · the closest {} of {} keywords", keywords_.size(), listened_for_);
     }
     return text;
+  }
+
+  void draw_title(Svg& svg, std::string_view title, std::string_view note) const {
+    const double right = flags_.right() + kRightMargin - 16;
+    const auto room =
+        static_cast<std::size_t>(std::max(right - flags_.left - length_of(note), 100.0) / 10);
+    svg.text({flags_.left, 26},
+             fmt::format("{:.{}}{}", title, room, title.size() > room ? "…" : ""),
+             R"(font-size="16" font-weight="bold")");
+    svg.text({right, 26}, note, fmt::format(R"({} text-anchor="end")", kNoteStyle));
   }
 
   void draw_sound(Svg& svg) const {
@@ -151,36 +160,32 @@ class Figure {
     if (lane == 0) svg.text({strip.right() + 8, strip.top - 8}, "peak, threshold", kNoteStyle);
   }
 
+  [[nodiscard]] double x_of(std::uint64_t sample) const {
+    return flags_.x_of(static_cast<double>(sample) / kHopSamples -
+                       static_cast<double>(trace_.first_frame()));
+  }
+
   // In a long file, only so many marks and names fit. Detections get the room first.
   void draw_words(Svg& svg) const {
+    constexpr std::size_t kMostWithConfidence = 6;
+    constexpr std::size_t kMostWithNames = 30;
     std::vector<Detection> words = trace_.words;
     std::ranges::stable_partition(words,
                                   [this](auto& word) { return !trace_.near_misses.is_miss(word); });
     std::set<int> marked;
     std::vector<std::pair<double, double>> named;
     for (const Detection& word : words) {
-      const auto x_of = [this](std::uint64_t sample) {
-        return flags_.x_of(static_cast<double>(sample) / kHopSamples -
-                           static_cast<double>(trace_.first_frame()));
-      };
-      const double left = x_of(word.start);
-      const double width = std::max(x_of(word.end) - left, 1.5);
-      if (!marked.insert(static_cast<int>(left / 2)).second) continue;
+      if (!marked.insert(static_cast<int>(x_of(word.start) / 2)).second) continue;
       const bool is_miss = trace_.near_misses.is_miss(word);
       const std::string fill = fmt::format(R"(fill="{}")", is_miss ? kMissed : kFound);
-      svg.rect({left, flags_.bottom() - 7}, width, 5,
-               fmt::format(R"(class="{}" rx="2" {})", is_miss ? "near-miss" : "detection", fill));
-      if (width > 8) {
-        for (const Strip& strip : {states_, odds_}) {
-          svg.rect({left, strip.top}, width, strip.height, fill + R"( opacity=".08")");
-        }
-      }
+      mark_word(svg, word, is_miss ? "near-miss" : "detection", fill);
+      if (words.size() > kMostWithNames) continue;
 
-      const std::string name =
-          fmt::format("{}{} {}", word.name, is_miss ? "?" : "", confidence_text(word.log_odds));
-      const double reach = length_of(name) / 2 + 6;
-      const double centre =
-          std::clamp(left + width / 2, reach, flags_.right() + kRightMargin - reach);
+      std::string name = fmt::format("{}{}", word.name, is_miss ? "?" : "");
+      if (words.size() <= kMostWithConfidence) (name += ' ') += confidence_text(word.log_odds);
+      const double reach = length_of(name) / 2 + 3;
+      const double centre = std::clamp(std::midpoint(x_of(word.start), x_of(word.end)), reach,
+                                       flags_.right() + kRightMargin - reach);
       const auto overlaps = [&](auto other) {
         return std::abs(other.first - centre) < other.second + reach;
       };
@@ -189,6 +194,23 @@ class Figure {
       svg.text({centre, flags_.bottom() - 12}, name,
                fill + R"( font-weight="bold" text-anchor="middle")");
     }
+  }
+
+  void mark_word(Svg& svg, const Detection& word, std::string_view kind,
+                 const std::string& fill) const {
+    const double left = x_of(word.start);
+    const double width = std::max(x_of(word.end) - left, 1.5);
+    svg.rect({left, flags_.bottom() - 7}, width, 5,
+             fmt::format(R"(class="{}" rx="2" {})", kind, fill));
+    if (width > 20) {
+      for (const Strip& strip : {states_, odds_}) {
+        svg.rect({left, strip.top}, width, strip.height, fill + R"( opacity=".07")");
+      }
+    }
+    const std::size_t lane = std::ranges::find(keywords_, word.keyword) - keywords_.begin();
+    if (lane == keywords_.size()) return;
+    svg.circle({x_of(word.end), odds_lane(lane).y_of(place_on_scale(word.log_odds))},
+               width > 20 ? 3.5 : 2, fill);
   }
 
   const Trace& trace_;

@@ -4,7 +4,7 @@ namespace cochlet::cli {
 namespace {
 
 /// A state this much less likely than the best is blank. Rivals are seldom within a few nats.
-constexpr Score kShadedRange = 32 * kNat;
+constexpr Score kShadedRange = 24 * kNat;
 
 }  // namespace
 
