@@ -1,4 +1,4 @@
-find_package(fmt REQUIRED)
+find_package(fmt 9 REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(audio_files REQUIRED IMPORTED_TARGET sndfile soxr)
 find_library(COCHLET_LIBCSV csv REQUIRED)

@@ -1,6 +1,7 @@
 #include "spotter_options.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <host/files.hpp>

@@ -1,3 +1,4 @@
+#include <cli/svg.hpp>
 #include <support/catch.hpp>
 #include <support/workshop.hpp>
 #include <train/dataset.hpp>
@@ -108,6 +109,14 @@ TEST_CASE("eval prints tables and draws a curve for each keyword") {
   CHECK_THAT(outcome.out, ContainsSubstring("left: c (1 of 1)"));
   CHECK_THAT(outcome.out, ContainsSubstring("book/1-2-3.wav"));
   CHECK_THAT(read_text(here / "det.svg"), ContainsSubstring(">right</text>"));
+}
+
+TEST_CASE("a user's words stay text in a drawing") {
+  const TempFolder folder;
+  cochlet::cli::Svg svg(10, 10, "title");
+  svg.text({0, 0}, "<b>&\x01\xFF");
+  svg.save(folder / "a.svg");
+  CHECK_THAT(read_text(folder / "a.svg"), ContainsSubstring(">&#60;b&#62;&#38;?\uFFFD</text>"));
 }
 
 TEST_CASE("eval refuses what it cannot measure") {

@@ -1,6 +1,7 @@
 #include "wyoming.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "../command.hpp"
 #include "wake_stream.hpp"
