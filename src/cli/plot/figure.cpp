@@ -170,8 +170,8 @@ class Figure {
     constexpr std::size_t kMostWithConfidence = 6;
     constexpr std::size_t kMostWithNames = 30;
     std::vector<Detection> words = trace_.words;
-    std::ranges::stable_partition(words,
-                                  [this](auto& word) { return !trace_.near_misses.is_miss(word); });
+    std::stable_partition(words.begin(), words.end(),
+                          [this](auto& word) { return !trace_.near_misses.is_miss(word); });
     std::set<int> marked;
     std::vector<std::pair<double, double>> named;
     for (const Detection& word : words) {

@@ -59,7 +59,7 @@ void Trace::follow_frame(bool is_heard) {
     odds.raise_all(*step, [&](std::size_t keyword) {
       const Score now = search.log_odds(keyword);
       peaks[keyword] = std::max(peaks[keyword], now);
-      return static_cast<int>(255 * place_on_scale(now) + 0.5);
+      return static_cast<int>(255 * place_on_scale(now));
     });
   }
   if (const auto step = step_of(kLookaheadFrames + KeywordSearch::kLagFrames);
