@@ -4,6 +4,7 @@ python3 tests/live/virtual_microphone.py speech.wav build/release/cochlet listen
 """
 
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -80,6 +81,8 @@ class VirtualMicrophone:
 
 
 if __name__ == "__main__":
+    for ending in [signal.SIGHUP, signal.SIGINT, signal.SIGTERM]:
+        signal.signal(ending, lambda number, _: sys.exit(128 + number))  # And so clean up.
     with VirtualMicrophone() as microphone:
         program = microphone.start(sys.argv[2:])
         wait_until(lambda: program.poll() is not None or microphone.is_recording())
