@@ -1,6 +1,7 @@
 # cochlet::cochlet, the library that runs on a chip.
 add_library(cochlet STATIC
   src/c_api.cpp
+  src/c_api_enroller.cpp
   src/decimator.cpp
   src/enrol/advice.cpp
   src/enrol/building.cpp
@@ -33,8 +34,9 @@ cochlet_warn(cochlet)
 if(CMAKE_SYSTEM_NAME STREQUAL "Generic" AND NOT CMAKE_BUILD_TYPE STREQUAL "Debug")
   # Scheduling before registers are allocated only causes spills on these short pipelines.
   target_compile_options(cochlet PRIVATE -O2 $<$<CXX_COMPILER_ID:GNU>:-fno-schedule-insns>)
-  set_source_files_properties(src/c_api.cpp src/fingerprint.cpp src/model.cpp src/spotter.cpp src/status.cpp
-                              PROPERTIES COMPILE_OPTIONS -Os)
+  set_source_files_properties(src/c_api.cpp src/c_api_enroller.cpp src/enrol/building.cpp
+                              src/enrol/listening.cpp src/fingerprint.cpp src/model.cpp
+                              src/spotter.cpp PROPERTIES COMPILE_OPTIONS -Os)
   # This makes constants of the first twiddles.
   set_source_files_properties(src/features/front_end.cpp PROPERTIES COMPILE_OPTIONS
                               $<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>)

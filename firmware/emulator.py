@@ -32,7 +32,8 @@ def execute(*command: object, cwd: Path = ROOT) -> str:
 
 
 def build(preset: str, *targets: str) -> None:
-    execute("cmake", "--preset", preset, f"-DCOCHLET_EXECUTABLE={PROGRAM}")
+    strict = f"-DCOCHLET_WERROR={os.environ.get('COCHLET_WERROR', 'OFF')}"
+    execute("cmake", "--preset", preset, f"-DCOCHLET_EXECUTABLE={PROGRAM}", strict)
     execute("cmake", "--build", "--preset", preset, *(f"--target={name}" for name in targets))
 
 
@@ -117,3 +118,10 @@ def symbols(path: Path) -> dict[str, int]:
 def flash_and_static_ram(path: Path) -> tuple[int, int]:
     text, data, bss = map(int, execute("arm-none-eabi-size", path).splitlines()[1].split()[:3])
     return text + data, data + bss
+
+
+def footprint(core: str, model: str, replayed: Output) -> tuple[int, int]:
+    """The minimal application's flash, and its RAM with the stack but not the audio buffer."""
+    path = image(core, name_for(core, model, "minimal"))
+    flash, static_ram = flash_and_static_ram(path)
+    return flash, static_ram - symbols(path)["audio_buffer"] + replayed["stack_bytes"]

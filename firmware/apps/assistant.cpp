@@ -2,19 +2,19 @@
 //
 // The wake word and the commands share one encoder, and only those that are listened for are
 // scored.
-#include "model.hpp"
+#include "app_model.hpp"
 #include "support/listening.hpp"
 
 namespace {
 
 constexpr std::size_t kPatienceSamples = 5 * cochlet::kSampleRate;
 
-cochlet::StaticSpotter<model> spotter;
+cochlet::StaticSpotter<app_model> spotter;
 firmware::DoubleBuffer microphone;
 
 void set_awake(bool awake) {
-  for (std::size_t keyword = 0; keyword < MODEL_KEYWORDS; ++keyword) {
-    spotter.keywords().set_enabled(keyword, (keyword == MODEL_ALEXA) != awake);
+  for (std::size_t keyword = 0; keyword < APP_MODEL_KEYWORDS; ++keyword) {
+    spotter.keywords().set_enabled(keyword, (keyword == APP_MODEL_ALEXA) != awake);
   }
   firmware::print_line(awake ? "awake" : "asleep");
 }
@@ -35,7 +35,7 @@ int main() {
     const std::span samples = firmware::wait_for_audio(microphone, spotter);
     spotter.push(samples, [&](const cochlet::Detection& hit) {
       firmware::print_detection(hit);
-      if (hit.keyword == MODEL_ALEXA) set_awake(true);
+      if (hit.keyword == APP_MODEL_ALEXA) set_awake(true);
       samples_left = kPatienceSamples;
     });
     if (samples_left == 0) continue;

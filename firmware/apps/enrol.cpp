@@ -4,7 +4,7 @@
 // room for all three takes, at 40 frames a second.
 #include <cochlet/enroller.hpp>
 
-#include "model.hpp"
+#include "app_model.hpp"
 #include "support/keyword_store.hpp"
 #include "support/listening.hpp"
 #include "support/meter.hpp"
@@ -18,10 +18,10 @@ using firmware::print_line;
 using firmware::print_value;
 
 constexpr std::size_t kTakes = 3;
-constexpr std::size_t kLongestWordFrames = TAKE_FRAMES / kTakes + 10;
-constexpr cochlet::Capacity kRoom{1, Enroller::states_for(kLongestWordFrames + 2)};
+constexpr std::size_t kLongestWordFrames = TAKE_FRAMES / kTakes + 8;
+constexpr cochlet::Capacity kRoom{1, Enroller::states_for(kLongestWordFrames)};
 
-cochlet::StaticSpotter<model, kRoom> spotter;
+cochlet::StaticSpotter<app_model, kRoom> spotter;
 cochlet::StaticEnroller<TAKE_FRAMES> enroller{spotter, spotter.model()};
 firmware::DoubleBuffer microphone;
 std::uint32_t worst_frame_instructions = 0;
@@ -48,7 +48,7 @@ void collect_takes() {
 
 // Not inlined, so that the record shares its stack with the FFT.
 [[gnu::noinline]] bool make_and_save(firmware::KeywordStore& store) {
-  alignas(4) std::array<std::uint8_t, Enroller::record_bytes(kLongestWordFrames)> record;
+  alignas(4) std::array<std::uint8_t, cochlet::Keyword::bytes_for(kRoom.states, 1)> record;
   const firmware::Stopwatch stopwatch;
   const cochlet::Enrolment made = enroller.finish("my word", record);
   if (BOARD_IS_EMULATED) print_value("enrol_instructions", stopwatch.instructions());

@@ -1,11 +1,11 @@
 // The least that spots words: it prints those in a recording. Its size is the benchmark's.
 #include <cochlet/spotter.hpp>
 
+#include "app_model.hpp"
 #include "board.hpp"
-#include "model.hpp"
 #include "support/computer.hpp"
 
-cochlet::StaticSpotter<model> spotter{cochlet::FRONT_END};
+cochlet::StaticSpotter<app_model> spotter{cochlet::FRONT_END};
 std::array<std::int16_t, cochlet::kHopSamples> audio_buffer;
 
 int main() {

@@ -4,14 +4,14 @@
 // integer front end, every machine prints the same words and the same digest of all the frames.
 #include <cochlet/fingerprint.hpp>
 
-#include "model.hpp"
+#include "app_model.hpp"
 #include "support/computer.hpp"
 #include "support/console.hpp"
 #include "support/meter.hpp"
 
 namespace {
 
-cochlet::StaticSpotter<model> spotter{cochlet::FRONT_END};
+cochlet::StaticSpotter<app_model> spotter{cochlet::FRONT_END};
 std::array<std::int16_t, cochlet::kHopSamples> audio_buffer;
 
 }  // namespace

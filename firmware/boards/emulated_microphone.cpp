@@ -31,7 +31,7 @@ void read_samples(std::span<std::int16_t> samples) {
 }
 
 void fill_block() {
-  constexpr std::size_t kPiece = 20;  // Small, since an interrupt borrows the main loop's stack.
+  constexpr std::size_t kPiece = 10;  // Small, since an interrupt borrows the main loop's stack.
   firmware::DoubleBuffer::Block& block = destination->filling();
   for (std::size_t first = 0; first < block.size(); first += kPiece) {
     std::array<std::int16_t, 3 * kPiece> memory;

@@ -93,6 +93,67 @@ cochlet_status cochlet_set_threshold(cochlet_spotter* spotter, size_t keyword, i
 cochlet_status cochlet_add_keyword(cochlet_spotter* spotter, const void* record, size_t size);
 cochlet_status cochlet_remove_keyword(cochlet_spotter* spotter, size_t keyword);
 
+/* Enrolling */
+
+typedef struct cochlet_enroller cochlet_enroller;
+
+typedef int cochlet_advice;
+enum {
+  COCHLET_GOOD,
+  COCHLET_TOO_QUIET,
+  COCHLET_CLIPPED,
+  COCHLET_TOO_SHORT,
+  COCHLET_TOO_LONG,
+  COCHLET_UNLIKE_OTHERS,
+  COCHLET_TOO_CLOSE,
+  COCHLET_TOO_FEW_TAKES,
+  COCHLET_NO_ROOM_FOR_TAKE,
+  COCHLET_BAD_NAME
+};
+/* What happened and what to do about it, for a person. */
+const char* cochlet_describe_advice(cochlet_advice advice);
+
+/* Memory for takes of this many frames in all, at 40 frames a second. */
+#define COCHLET_ENROLLER_BYTES(frames) (2048 + 51 * (frames))
+/* The most that a keyword needs, if its takes have up to this many frames each. */
+#define COCHLET_KEYWORD_STATES(frames) (7 * (frames) / 10 + 4)
+#define COCHLET_RECORD_BYTES(frames) (88 + 52 * COCHLET_KEYWORD_STATES(frames))
+
+/* The enroller hears through `spotter`, which has to outlive it. */
+cochlet_status cochlet_enroller_open(cochlet_enroller** enroller, void* memory, size_t memory_size,
+                                     cochlet_spotter* spotter);
+
+typedef struct cochlet_take {
+  int index; /* Its place among the takes, or -1 if it was not kept. */
+  cochlet_advice advice;
+  size_t frames;
+} cochlet_take;
+
+typedef void (*cochlet_on_take)(const cochlet_take* take, void* context);
+
+/* In place of `cochlet_push`. It finds each take by itself. */
+void cochlet_enroller_push(cochlet_enroller* enroller, const int16_t* samples, size_t count,
+                           cochlet_on_take on_take, void* context);
+/* Ends a recording, and with it a take that is under way. The spotter is reset. */
+void cochlet_enroller_flush(cochlet_enroller* enroller, cochlet_on_take on_take, void* context);
+size_t cochlet_enroller_take_count(const cochlet_enroller* enroller);
+/* Does nothing if there is no such take. */
+void cochlet_enroller_drop(cochlet_enroller* enroller, int take);
+void cochlet_enroller_clear(cochlet_enroller* enroller);
+
+typedef struct cochlet_enrolment {
+  size_t record_size; /* 0 if no keyword was made. */
+  cochlet_advice advice;
+  uint32_t odd_takes; /* A bit for each take that was left out as unlike the others. */
+  int rival;          /* The spotter's keyword that the takes set off, or -1. */
+  int is_speech;      /* If not, the encoder cannot tell the sound from others: use MFCCs. */
+} cochlet_enrolment;
+
+/* Makes the keyword in `record`, which is aligned to 4: for `cochlet_add_keyword`, and for flash.
+ */
+cochlet_enrolment cochlet_enroller_finish(cochlet_enroller* enroller, const char* name,
+                                          void* record, size_t record_size);
+
 /* 32 and 48 kHz microphones */
 
 typedef struct cochlet_decimator {

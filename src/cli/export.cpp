@@ -30,8 +30,10 @@ constexpr std::string_view kHeader = R"(// A Cochlet model, written by `cochlet 
 #define {macro}_KEYWORDS {count}
 #define {macro}_SPOTTER_BYTES COCHLET_SPOTTER_BYTES({count}, {states}, {history})
 
-#ifdef __cplusplus
+#if defined(__cplusplus) && __cplusplus >= 201703L
 alignas(4) inline constexpr
+#elif defined(__cplusplus)
+alignas(4) static const
 #else
 _Alignas(4) static const
 #endif

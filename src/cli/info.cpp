@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <cochlet/fingerprint.hpp>
+
+#include "footprint.hpp"
 #include "json.hpp"
 #include "output.hpp"
 #include "spotter_options.hpp"
@@ -17,6 +20,14 @@ std::size_t exported_bytes(const Model& model) {
   return model.bytes().size() - model.training_notes().size();
 }
 
+std::uint32_t fingerprint_of(const Model& model) {
+  std::vector<std::byte> memory(Spotter::memory_bytes(model.capacity()));
+  Spotter spotter;
+  const Status status = spotter.open(model, memory, {}, integer_front_end);
+  if (status != Status::kOk) throw std::runtime_error(describe(status));
+  return fingerprint(spotter);
+}
+
 std::string as_json(const std::string& name, const Model& model) {
   Json keywords = Json::array();
   for (std::size_t index = 0; index < model.keyword_count(); ++index) {
@@ -31,6 +42,9 @@ std::string as_json(const std::string& name, const Model& model) {
   json.set("model", name).set("features", model.encoder().blocks.empty() ? "mfcc" : "encoder");
   json.set("features_id", features_id(model)).set("encoder_blocks", model.encoder().blocks.size());
   json.set("bytes", model.bytes().size()).set("exported_bytes", exported_bytes(model));
+  const Footprint footprint{model};
+  json.set("flash_bytes", footprint.flash_bytes).set("ram_bytes", footprint.ram_bytes);
+  json.set("fingerprint", fingerprint_of(model));
   return json.set("keywords", keywords).dump() + '\n';
 }
 
@@ -46,6 +60,10 @@ std::string as_table(const std::string& name, const Model& model) {
                                        model.silence().gaussians, model.filler().gaussians)});
   facts.add({"size",
              fmt::format("{} bytes, or {} exported", model.bytes().size(), exported_bytes(model))});
+  const Footprint footprint{model};
+  facts.add({"on a chip", fmt::format("at most {} bytes of flash with the code, and {} of RAM",
+                                      footprint.flash_bytes, footprint.ram_bytes)});
+  facts.add({"fingerprint", fmt::to_string(fingerprint_of(model))});
   if (model.keyword_count() == 0) return facts.text() + "\nIt has no keywords.\n";
 
   Table keywords({1});

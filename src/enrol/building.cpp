@@ -71,7 +71,7 @@ class Enroller::Builder {
         const Score likeness = align(other);
         const Score needed = tuning_.least_likeness * take(other).frames;
         if (likeness < needed) odd |= 1U << other;
-        support += std::max(likeness - needed, 0);
+        support += std::max<std::int32_t>(likeness - needed, 0);
       }
       if (support > best_support) {
         best = pattern;
@@ -113,7 +113,8 @@ class Enroller::Builder {
 
   void set_threshold(Score own_score) {
     const Score chance = tuning_.chance_score + tuning_.per_travel * travel() / kNat;
-    const Score needed = chance + std::max(own_score - chance, 0) * tuning_.headroom_percent / 100;
+    const Score needed =
+        chance + std::max<Score>(own_score - chance, 0) * tuning_.headroom_percent / 100;
     const Score raise =
         KeywordSearch::kEvenScore + KeywordSearch::kScorePerLogOdds * kThreshold - needed;
     // Every path crosses the same number of states, so this raises them all alike.
@@ -211,14 +212,23 @@ class Enroller::Builder {
   /// Marks the take's frames with their states, and returns its score against the background. The
   /// word may start and end anywhere in the take, as it may in a stream.
   Score align(std::size_t index) {
+    // Short takes get by on a third of the stack, which a chip with 16 KB of RAM needs.
+    constexpr std::size_t kShort = 48;
+    const bool is_short = take(index).frames <= kShort && keyword_.states <= states_for(kShort);
+    return is_short ? align_within<kShort>(index) : align_within<kMaxFrames>(index);
+  }
+
+  template <std::size_t Frames>
+  [[gnu::noinline]] Score align_within(std::size_t index) {
+    constexpr std::size_t kStates = states_for(Frames);
     const std::span<const Features> frames = frames_of(index);
     const LoneChain<Numbers, std::uint8_t> chain{keyword_.states, keyword_.moves};
     const Mixtures mixtures{biases(), means(), chain.length, 1};
-    std::array<Score, kMaxStates + 1> best;
-    std::array<Score, kMaxStates + 1> next;
-    std::array<std::uint8_t, kMaxStates + 1> sources;
+    std::array<Score, kStates + 1> best;
+    std::array<Score, kStates + 1> next;
+    std::array<std::uint8_t, kStates + 1> sources;
     // Two bits for each move keep the back-pointers within a small chip's stack.
-    std::array<std::array<std::uint8_t, kMaxStates / 4 + 1>, kMaxFrames> moves{};
+    std::array<std::array<std::uint8_t, kStates / 4 + 1>, Frames> moves{};
     best.fill(Numbers::kZero);
     Score score = Numbers::kZero;
     std::size_t last = 0;

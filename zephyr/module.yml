@@ -1,0 +1,4 @@
+name: cochlet
+build:
+  cmake: zephyr
+  kconfig: zephyr/Kconfig
