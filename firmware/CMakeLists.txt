@@ -1,5 +1,9 @@
 # The example applications, for COCHLET_BOARD. A Linux build has only those that need no microphone.
 set(COCHLET_BOARD "" CACHE STRING "One of the boards in firmware/boards.cmake")
+if(DEFINED COCHLET_EXECUTABLE AND NOT EXISTS "${COCHLET_EXECUTABLE}")
+  message(FATAL_ERROR "${COCHLET_EXECUTABLE} exports the firmware's models. Build the release preset"
+                      " first, or pass -DCOCHLET_FIRMWARE=OFF for the library alone.")
+endif()
 
 function(cochlet_board name flash_start flash_size ram_start ram_size hertz)
   if(NOT name STREQUAL COCHLET_BOARD)

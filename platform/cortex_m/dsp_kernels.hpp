@@ -9,6 +9,11 @@ namespace cochlet::kernels::tuned {
 
 inline constexpr std::size_t kRowsAtOnce = 4;
 
+// What the assembly assumes.
+static_assert(offsetof(Matrix, biases) == 4 && offsetof(Matrix, rows) == 8);
+static_assert(Encoder::kPointwiseShift == 7);
+static_assert(Encoder::kTaps == 5 && Encoder::kChannels == 64 && Encoder::kDepthwiseShift == 6);
+
 /// Stores the sums at `output`, or with `residual` adds them to its bytes as `pointwise` does.
 ///
 /// It needs all fourteen registers: r2-r5 are four rows' sums, r6-r9 hold eight inputs, r10-r12
@@ -17,8 +22,6 @@ template <std::size_t Columns>
 [[gnu::naked, gnu::noinline]] void multiply_rows(const Matrix& /*matrix*/,
                                                  const std::int8_t* /*input*/, void* /*output*/,
                                                  bool /*residual*/) {
-  static_assert(offsetof(Matrix, biases) == 4 && offsetof(Matrix, rows) == 8);
-  static_assert(Encoder::kPointwiseShift == 7);
   asm(R"(
     push    {r4-r11, lr}
     add     r12, r1, #%c0
@@ -132,7 +135,6 @@ inline void differences(const std::int16_t* samples, std::size_t eights, std::in
 /// r3-r7 point into the five frames, and r8-r11 are four channels' sums.
 [[gnu::naked, gnu::noinline]] inline void depthwise(const std::int8_t* /*weights*/,
                                                     const Taps& /*taps*/, std::int8_t* /*output*/) {
-  static_assert(Encoder::kTaps == 5 && Encoder::kChannels == 64 && Encoder::kDepthwiseShift == 6);
   asm(R"(
     push    {r4-r11, lr}
     ldm     r1, {r3-r7}

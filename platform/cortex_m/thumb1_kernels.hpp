@@ -13,6 +13,10 @@ namespace cochlet::kernels::tuned {
 
 inline constexpr std::size_t kRowsAtOnce = 2;
 
+// What the assembly assumes.
+static_assert(offsetof(Matrix, biases) == 4 && offsetof(Matrix, rows) == 8);
+static_assert(Encoder::kTaps == 5 && Encoder::kChannels == 64 && Encoder::kDepthwiseShift == 6);
+
 struct FourInputs {
   std::uint32_t flips;
   std::uint32_t even;  ///< Magnitude 0 in the top half, and 2 in the bottom.
@@ -116,7 +120,6 @@ template <std::size_t Columns>
 
 template <std::size_t Columns>
 void multiply(const Matrix& matrix, const std::int8_t* input, std::int32_t* sums) {
-  static_assert(offsetof(Matrix, biases) == 4 && offsetof(Matrix, rows) == 8);
   std::array<FourInputs, Columns / 4> prepared;
   const std::int32_t correction = prepare(input, prepared);
   multiply_prepared<Columns>(&matrix, prepared.data(), sums, correction);
@@ -125,7 +128,6 @@ void multiply(const Matrix& matrix, const std::int8_t* input, std::int32_t* sums
 /// r1 is the channel, r2 its sum, and r12 the output.
 [[gnu::naked, gnu::noinline]] inline void depthwise(const std::int8_t* /*weights*/,
                                                     const Taps& /*taps*/, std::int8_t* /*output*/) {
-  static_assert(Encoder::kTaps == 5 && Encoder::kChannels == 64 && Encoder::kDepthwiseShift == 6);
   asm(R"(
     .syntax unified
     push    {r4-r7, lr}

@@ -1,6 +1,7 @@
 """Every core against the host."""
 
 import json
+import platform
 import re
 
 import emulator
@@ -98,6 +99,15 @@ def test_the_instruction_count_does_not_depend_on_the_emulators_speed(run, speec
     name = emulator.name_for("m4f", "commands")
     slow, fast = (run("m4f", name, speech, shift=shift)["kibi_instructions"] for shift in (8, 6))
     assert slow == pytest.approx(fast, rel=0.001)
+
+
+def test_an_x86_without_avx2_gives_the_same_bits(run, speech):
+    if platform.machine() != "x86_64":
+        pytest.skip("this is not an x86 machine")
+    name = "replay-commands-float"
+    expected = run("native", name, speech)
+    old = execute("qemu-x86_64", "-cpu", "Nehalem", emulator.image("native", name), speech)
+    assert old == expected.text
 
 
 def test_the_catch2_suite_passes_on_arm_linux():

@@ -9,7 +9,7 @@ namespace cochlet {
 ///
 /// It compares two broad bands with their own averages, so it needs no setting for gain or noise.
 /// The first frame that differs is let through, and what was skipped is like what the spotter still
-/// remembers, so the start of a word is not lost.
+/// remembers, so a word keeps all of its start that stands out of the noise.
 class QuietGate {
  public:
   /// Returns true if this window can be skipped.
