@@ -87,7 +87,7 @@ class IntegerMath {
 };
 
 /// A bin's place among the band centres: band b peaks at b + 1.
-consteval double mel_position(std::size_t bin) {
+constexpr double mel_position(std::size_t bin) {
   const double hertz = static_cast<double>(bin * kSampleRate) / kWindowSamples;
   const double lowest = 700 + kLowestHertz;
   return (kMelBands + 1) * table::log((700 + hertz) / lowest) /

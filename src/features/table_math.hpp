@@ -8,7 +8,7 @@ namespace cochlet::table {
 
 inline constexpr double kPi = std::numbers::pi;
 
-consteval double sin(double x) {
+constexpr double sin(double x) {
   while (x > kPi) x -= 2 * kPi;
   double term = x;
   double sum = x;
@@ -19,10 +19,10 @@ consteval double sin(double x) {
   return sum > -1e-12 && sum < 1e-12 ? 0 : sum;
 }
 
-consteval double cos(double x) { return sin(x + kPi / 2); }
+constexpr double cos(double x) { return sin(x + kPi / 2); }
 
 /// For x between 0.1 and 20.
-consteval double log(double x) {
+constexpr double log(double x) {
   const double ratio = (x - 1) / (x + 1);
   double power = ratio;
   double sum = 0;
@@ -33,11 +33,11 @@ consteval double log(double x) {
   return 2 * sum;
 }
 
-consteval int round(double x) { return static_cast<int>(x < 0 ? x - 0.5 : x + 0.5); }
+constexpr int round(double x) { return static_cast<int>(x < 0 ? x - 0.5 : x + 0.5); }
 
 /// A number between -1 and 1 as a `Scalar` in which `one` stands for 1.
 template <class Scalar>
-consteval Scalar fraction(double x, Scalar one) {
+constexpr Scalar fraction(double x, Scalar one) {
   return static_cast<Scalar>(std::is_integral_v<Scalar> ? round(x * one)
                                                         : x * static_cast<double>(one));
 }
