@@ -14,7 +14,7 @@ struct Footprint {
         ram_bytes(kFixedRamBytes + Spotter::memory_bytes(model.capacity())) {}
 
   static constexpr std::size_t kMfccCodeBytes = 18000;
-  static constexpr std::size_t kEncoderCodeBytes = 18200;
+  static constexpr std::size_t kEncoderCodeBytes = 17800;
   static constexpr std::size_t kFixedRamBytes = 4900;  ///< The spotter itself, and the stack.
 
   std::size_t flash_bytes;

@@ -56,7 +56,7 @@ void FeatureExtractor::step_mfcc(const LevelledFrame& frame, Features& features)
   std::array<std::int32_t, kFeatureSize> vector;
   for (std::size_t k = 0; k < kCepstra; ++k) {
     const auto at = [&](int offset) -> std::int32_t {
-      return past[static_cast<std::size_t>(static_cast<int>(kLookaheadFrames) + offset)][k];
+      return (&past[kLookaheadFrames])[offset][k];
     };
     const std::int32_t middle = at(-1) + 2 * at(0) + at(1);
     const std::int32_t slope = 2 * (at(1) - at(-1)) + 2 * (at(2) - at(-2)) + at(3) - at(-3);
