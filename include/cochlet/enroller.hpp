@@ -115,6 +115,7 @@ class Enroller {
   void forget_sound();
   void erase(std::size_t first, std::size_t count);
   [[nodiscard]] std::size_t kept_frames() const;
+  [[nodiscard]] std::uint32_t all_takes() const { return ~0U >> (kMaxTakes - take_count_); }
 
   Spotter& spotter_;
   const Model& model_;

@@ -16,19 +16,29 @@ constexpr Score nats(double value) { return Numbers::from_log(value); }
 
 /// What differs between the two kinds of features.
 ///
-/// The chip has no speech to try a keyword on, so its threshold comes from its shape: ordinary
-/// speech scores lower against a word whose sound travels further. The line through that was fitted
-/// on many words, at 0.3 false alarms an hour.
+/// The chip has no speech to try a keyword on, so its threshold comes from its shape. The score
+/// that ordinary speech reaches three times in ten hours is a sum of four terms, fitted on many
+/// words.
 struct Tuning {
   std::array<Score, 3> moves;
-  Score least_likeness;  ///< For each frame, between two takes of one word.
-  Score chance_score;    ///< What speech reaches against a word that does not travel.
-  Score per_travel;      ///< Travel is the sum of 1 - cosine between neighbouring states.
-  int headroom_percent;  ///< How much of the way from there to the takes' own score is added.
+  int blur_percent;
+  Score chance_score;
+  Score per_state;
+  Score per_commonness;
+  Score per_travel;
+  /// Part of a long phrase can pass that, so it also takes this much of the takes' own score.
+  int least_own_percent;
 };
 
-constexpr Tuning kEncoderTuning = {{nats(-2), 0, nats(-2.5)}, nats(-1.5), nats(42), nats(-4.6), 0};
-constexpr Tuning kMfccTuning = {{nats(-2), 0, nats(-2.5)}, nats(-1.5), nats(42), nats(-4.6), 0};
+constexpr Tuning kEncoderTuning = {
+    {nats(-2.25), 0, nats(-2.5)}, 40, nats(32.3), nats(1.35), nats(-1.63), nats(-6.85), 28};
+constexpr Tuning kMfccTuning = {
+    {nats(-2.75), 0, nats(-3.5)}, 0, nats(27), nats(-2.62), nats(3.52), nats(-2.32), 22};
+
+/// Scores for each frame. A take needs the first against some other take, which is the same
+/// person's where several people enrol, and the second against the most typical take.
+constexpr Score kLikeSome = nats(-0.5);
+constexpr Score kLikeTypical = nats(-1.75);
 
 /// A mean's length: 12 nats for a perfect match.
 constexpr std::int32_t kMeanLength = 97;
@@ -58,10 +68,11 @@ class Enroller::Builder {
     keyword_.moves = tuning_.moves;
   }
 
-  /// Sets `odd_takes` to those that are unlike the most typical take, and returns that one.
+  /// Sets `odd_takes` to those that are unlike the others, and returns the most typical take.
   std::size_t choose_pattern(std::uint32_t& odd_takes) {
     std::size_t best = 0;
     Score best_support = Numbers::kZero;
+    std::uint32_t matched = 0;
     for (std::size_t pattern = 0; pattern < enroller_.take_count_; ++pattern) {
       start_from(pattern, states_for(take(pattern).frames));
       Score support = 0;
@@ -69,9 +80,10 @@ class Enroller::Builder {
       for (std::size_t other = 0; other < enroller_.take_count_; ++other) {
         if (other == pattern) continue;
         const Score likeness = align(other);
-        const Score needed = tuning_.least_likeness * take(other).frames;
-        if (likeness < needed) odd |= 1U << other;
-        support += std::max<std::int32_t>(likeness - needed, 0);
+        const Score frames = take(other).frames;
+        if (likeness >= kLikeSome * frames) matched |= 1U << other | 1U << pattern;
+        if (likeness < kLikeTypical * frames) odd |= 1U << other;
+        support += std::max<Score>(likeness - kLikeTypical * frames, 0);
       }
       if (support > best_support) {
         best = pattern;
@@ -79,6 +91,7 @@ class Enroller::Builder {
         odd_takes = odd;
       }
     }
+    odd_takes |= enroller_.all_takes() & ~matched;
     return best;
   }
 
@@ -103,6 +116,29 @@ class Enroller::Builder {
     return total / std::max(std::popcount(takes), 1);
   }
 
+  /// Noise and rooms draw features towards the background's centre, so the means lean that way too.
+  /// Returns how common the word's sounds then are: the sum of their cosines with that centre.
+  Score blur() {
+    std::array<std::int32_t, kFeatureSize> sum{};
+    for (const Mixtures* background : {&enroller_.model_.silence(), &enroller_.model_.filler()}) {
+      for (const Features& mean : std::span{background->means, background->gaussians}) {
+        for (std::size_t i = 0; i < kFeatureSize; ++i) sum[i] += mean[i];
+      }
+    }
+    Features centre;
+    to_unit_length(sum, centre);
+    const std::int32_t share = tuning_.blur_percent * kMeanLength / Features::kLength;
+    std::int32_t commonness = 0;
+    for (std::size_t state = 0; state < keyword_.states; ++state) {
+      for (std::size_t i = 0; i < kFeatureSize; ++i)
+        sum[i] = 100 * means()[state][i] + share * centre[i];
+      set_mean(state, sum);
+      commonness += dot(means()[state], centre);
+    }
+    return commonness * kNat / (kMeanLength * Features::kLength);
+  }
+
+  /// How far the sound moves: the sum of 1 - cosine between neighbouring states.
   [[nodiscard]] Score travel() const {
     std::int32_t sum = 0;
     for (std::size_t state = 1; state < keyword_.states; ++state) {
@@ -111,10 +147,11 @@ class Enroller::Builder {
     return sum * kNat / (kMeanLength * kMeanLength);
   }
 
-  void set_threshold(Score own_score) {
-    const Score chance = tuning_.chance_score + tuning_.per_travel * travel() / kNat;
-    const Score needed =
-        chance + std::max<Score>(own_score - chance, 0) * tuning_.headroom_percent / 100;
+  void set_threshold(Score own_score, Score commonness) {
+    const Score chance =
+        tuning_.chance_score + tuning_.per_state * keyword_.states +
+        (tuning_.per_commonness * commonness + tuning_.per_travel * travel()) / kNat;
+    const Score needed = std::max<Score>(chance, own_score * tuning_.least_own_percent / 100);
     const Score raise =
         KeywordSearch::kEvenScore + KeywordSearch::kScorePerLogOdds * kThreshold - needed;
     // Every path crosses the same number of states, so this raises them all alike.
@@ -283,10 +320,11 @@ Enrolment Enroller::finish(std::string_view name, std::span<std::uint8_t> record
   Builder builder{*this, record};
   const std::size_t pattern = builder.choose_pattern(result.odd_takes);
   result.is_speech = builder.is_speech(pattern);
-  const std::uint32_t takes = (~0U >> (kMaxTakes - take_count_)) & ~result.odd_takes;
+  const std::uint32_t takes = all_takes() & ~result.odd_takes;
   if (result.odd_takes != 0) result.advice = Advice::kUnlikeOthers;
   if (std::popcount(takes) < 2) return result;
-  builder.set_threshold(builder.fit(pattern, takes));
+  const Score own_score = builder.fit(pattern, takes);
+  builder.set_threshold(own_score, builder.blur());
   result.keyword = &builder.seal_as(name);
 
   const std::uint8_t rival = takes_[pattern].rival;

@@ -6,9 +6,9 @@
 namespace cochlet {
 namespace {
 
-/// The level of a word whose loudest part is at about -55 dBFS, and of one at -70.
-constexpr int kQuietLevel = 16 * LogMel::kOctave;
-constexpr int kMutedLevel = 11 * LogMel::kOctave;
+/// The level of a word whose loudest part is at about -55 dBFS, and of one at -72.
+constexpr int kQuietLevel = 20 * LogMel::kOctave;
+constexpr int kMutedLevel = 14 * LogMel::kOctave;
 constexpr int kClippedSample = 32600;
 constexpr int kClippedSamplesInATake = 80;
 constexpr std::size_t kShortestSound = 5;  // Anything shorter is a click.
@@ -82,9 +82,14 @@ std::optional<Take> Enroller::listen() {
   levels_[used_] = level_of(spotter_.log_mel());
   marks_[used_++] = static_cast<std::uint8_t>(std::min<std::size_t>(clipped_, 255));
   clipped_ = 0;
-  if (spotter_.detection()) rival_ = static_cast<std::uint8_t>(spotter_.detection()->keyword);
 
   const std::size_t heard = used_ - start;
+  if (spotter_.detection()) {
+    // A word with a faint ending is reported just after its take has been kept.
+    const bool late = take_count_ > 0 && heard < kShortestSafeWord;
+    (late ? takes_[take_count_ - 1].rival : rival_) =
+        static_cast<std::uint8_t>(spotter_.detection()->keyword);
+  }
   const std::optional<FrameSpan> word = find_word(levels_.subspan(start, heard));
   if (word && word->last + FrameSpan::kLongestPause + 2 < heard) {
     const int peak =

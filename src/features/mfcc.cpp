@@ -28,10 +28,10 @@ consteval Cosines make_cosines() {
 constexpr Cosines kCosines = make_cosines();
 
 /// Cepstra shrink with their order. These factors give them all about the same spread.
-constexpr std::array<std::int32_t, kCepstra> kLifter = {5,  7,  11, 13, 17, 19, 22, 25,
+constexpr std::array<std::int32_t, kCepstra> kLifter = {4,  7,  11, 13, 17, 19, 22, 25,
                                                         28, 30, 33, 35, 38, 41, 44, 47};
 /// Stands in place of the last second difference, so that a vector's length survives its scaling.
-constexpr std::int32_t kLengthReference = 100000;
+constexpr std::int32_t kLengthReference = 45000;
 
 }  // namespace
 
@@ -63,7 +63,7 @@ void FeatureExtractor::step_mfcc(const LevelledFrame& frame, Features& features)
     const std::int32_t curve = at(-4) + at(-3) + at(3) + at(4) - middle;
     vector[k] = kLifter[k] * (middle + 2 * at(0));
     vector[kCepstra + k] = kLifter[k] * slope;
-    vector[2 * kCepstra + k] = kLifter[k] * curve;
+    vector[2 * kCepstra + k] = kLifter[k] * curve * 3 / 2;
   }
   vector.back() = kLengthReference;
   to_unit_length(vector, features);
