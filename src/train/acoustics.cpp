@@ -5,8 +5,6 @@
 #include <bit>
 #include <numbers>
 
-#include "clip.hpp"
-
 namespace cochlet::train {
 namespace {
 
@@ -144,7 +142,7 @@ void add_at_speed(std::span<const std::int16_t> source, float speed, float gain,
 }
 
 void add_at_loudness(const Sound& other, float target, std::span<float> sound) {
-  add_delayed(other, 0, target / std::max(loudness<float>(other), 1e-9F), sound);
+  add_delayed(other, 0, target / std::max(loudness(other), 1e-9F), sound);
 }
 
 void add_room(Sound& sound, Random& random) {
@@ -221,7 +219,7 @@ Sound synthetic_noise(std::size_t length, Random& random) {
 
 Samples digitise(const Sound& sound, Random& random) {
   const float level = random.chance(0.08F) ? random.between(-10, 4) : random.between(-52, -10);
-  const float gain = 32768 * from_decibels(level) / std::max(loudness<float>(sound), 1e-9F);
+  const float gain = 32768 * from_decibels(level) / std::max(loudness(sound), 1e-9F);
   Samples samples(sound.size());
   for (std::size_t i = 0; i < sound.size(); ++i) {
     const float clipped = std::min(std::max(sound[i] * gain, -32767.0F), 32767.0F);

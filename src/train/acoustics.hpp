@@ -6,12 +6,10 @@
 #include <span>
 #include <vector>
 
-#include "dataset.hpp"
+#include "mixing.hpp"
 #include "random.hpp"
 
 namespace cochlet::train {
-
-using Sound = std::vector<float>;
 
 /// Adds `source`, played at `speed`, to `sound` until either ends. Both ends fade for 4 ms.
 void add_at_speed(std::span<const std::int16_t> source, float speed, float gain,

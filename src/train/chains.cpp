@@ -268,7 +268,7 @@ class Chains::Pass {
       if (is_word && chains_.rule_ != BackgroundRule::kDiscriminate)
         pull(t, model, state, kLikelihoodWeight * kScale);
       const std::uint32_t jump = age + 1 < path.states.size() ? state - path.states[age + 1] : 1;
-      if (jump != 1) gradients_[chains_.ids_[model].moves][0][jump / 2] += slope;
+      if (jump != 1) gradients_[chains_.ids_[model].moves][0][jump / 2] += weight_ * slope;
     }
     return weight * softplus(error);
   }
@@ -282,7 +282,7 @@ class Chains::Pass {
       const float gain = odds[t][state] + chains_.models_[model].stay + 1;
       loss += kWeight * softplus(gain);
       push_odds(t, model, state, kWeight * sigmoid(gain));
-      gradients_[chains_.ids_[model].moves][0][0] += kWeight * sigmoid(gain);
+      gradients_[chains_.ids_[model].moves][0][0] += weight_ * kWeight * sigmoid(gain);
     }
     return loss;
   }
@@ -296,7 +296,8 @@ class Chains::Pass {
   void push(std::size_t t, std::size_t model, std::size_t state, float slope) {
     const std::size_t row = winner(t, model, state);
     const Ids& ids = chains_.ids_[model];
-    add_scaled(chains_.means_[ids.first_row + row], weight_ * slope, kFeatureSize, slopes_[t]);
+    slope *= weight_;
+    add_scaled(chains_.means_[ids.first_row + row], slope, kFeatureSize, slopes_[t]);
     if (model < kFirstWord && chains_.rule_ != BackgroundRule::kDiscriminate) return;
     add_scaled(features_[t], slope, kFeatureSize, gradients_[ids.means][row]);
     gradients_[ids.biases][0][row] += slope;
@@ -307,6 +308,7 @@ class Chains::Pass {
     const std::size_t row = winner(t, model, state);
     const float* mean = chains_.models_[model].states.means[row];
     float* gradient = gradients_[chains_.ids_[model].means][row];
+    strength *= weight_;
     add_scaled(features_[t], -strength, kFeatureSize, gradient);
     // Most of the pull along the mean is left out: Adam would turn it into a drift.
     const float along = dot(features_[t], mean, kFeatureSize) / dot(mean, mean, kFeatureSize);
@@ -330,7 +332,7 @@ float Chains::learn(const Matrix& features, const Scene& scene, float weight, Gr
   for (std::size_t model = kFirstWord; model < models_.size(); ++model) {
     loss += pass.learn_word(model, scene.utterances);
   }
-  return loss;
+  return weight * loss;
 }
 
 }  // namespace cochlet::train

@@ -63,7 +63,7 @@ class Chains {
   /// Reads the parameters; call it after each update.
   void refresh(const Parameters& parameters);
 
-  /// Returns the loss, and adds its slopes to `gradients` and, times `weight`, to `slopes`.
+  /// Returns the loss times `weight`, and adds the slopes of that to `gradients` and `slopes`.
   float learn(const Matrix& features, const Scene& scene, float weight, Gradients& gradients,
               Matrix& slopes) const;
 

@@ -28,24 +28,4 @@ bool Clip::find_word() {
   return sounding_end >= start + 2 * kHopSamples;
 }
 
-template <class Sample>
-float loudness(std::span<const Sample> samples) {
-  float loudest = 0;
-  for (std::size_t first = 0; first < samples.size(); first += kWindowSamples) {
-    const std::size_t count = std::min(kWindowSamples, samples.size() - first);
-    float sum = 0;
-    float squares = 0;
-#pragma omp simd reduction(+ : sum, squares)
-    for (std::size_t i = first; i < first + count; ++i) {
-      const auto sample = static_cast<float>(samples[i]);
-      sum += sample;
-      squares += sample * sample;
-    }
-    loudest = std::max(loudest, squares - sum * sum / static_cast<float>(count));
-  }
-  return std::sqrt(loudest / kWindowSamples);
-}
-template float loudness(std::span<const float>);
-template float loudness(std::span<const std::int16_t>);
-
 }  // namespace cochlet::train

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "dataset.hpp"
+#include "mixing.hpp"
 
 namespace cochlet::train {
 
@@ -47,9 +47,5 @@ struct Clip {
 using Clips = std::vector<const Clip*>;
 
 std::vector<LogMel> log_mel_of(std::span<const std::int16_t> samples);
-
-/// The RMS of the loudest 32 ms.
-template <class Sample>
-float loudness(std::span<const Sample> samples);
 
 }  // namespace cochlet::train

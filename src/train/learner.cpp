@@ -47,9 +47,7 @@ Losses Learner::learn(const std::array<Scene, 2>& scenes, bool are_twins,
           phones ? phones->learn(parameters, features, scene.labels, gradients, slopes[i])
                  : hold_near(encoded(scene), features, slopes[i]);
     }
-    if (chains)
-      losses.words +=
-          kWordWeight * chains->learn(features, scene, kWordWeight, gradients, slopes[i]);
+    if (chains) losses.words += chains->learn(features, scene, kWordWeight, gradients, slopes[i]);
   }
   if (are_twins) {
     losses.likeness = learn_likeness({scenes[0], tapes[0].features, slopes[0]},

@@ -32,8 +32,13 @@ if(COCHLET_NATIVE AND NOT CMAKE_CROSSCOMPILING)
     $<$<BOOL:${COCHLET_HAS_AVX2}>:-mavx2 -mfma -mtune=skylake>)
 endif()
 
-add_executable(cochlet-pretrain ${PROJECT_SOURCE_DIR}/models/recipe/corpus.cpp
-               ${PROJECT_SOURCE_DIR}/models/recipe/pretrain.cpp ${PROJECT_SOURCE_DIR}/models/recipe/splicer.cpp)
-target_link_libraries(cochlet-pretrain PRIVATE cochlet_cli)
-set_target_properties(cochlet-pretrain PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-cochlet_warn(cochlet-pretrain)
+# Programs for those who work on the built-in models.
+set(recipe ${PROJECT_SOURCE_DIR}/models/recipe)
+add_executable(cochlet-pretrain ${recipe}/corpus.cpp ${recipe}/pretrain.cpp ${recipe}/splicer.cpp)
+add_executable(bench-enrolment ${PROJECT_SOURCE_DIR}/bench/enrolment.cpp)
+foreach(program cochlet-pretrain bench-enrolment)
+  target_link_libraries(${program} PRIVATE cochlet_cli)
+  target_compile_options(${program} PRIVATE -O1)
+  set_target_properties(${program} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  cochlet_warn(${program})
+endforeach()

@@ -29,13 +29,13 @@ float learn_likeness(const Heard& take, const Heard& again) {
       std::fill_n(row, errors.columns, 0.0F);
       continue;
     }
-    float likelihood = 1;
+    double likelihood = 1;  // A product, to take one log for the row.
     for (std::size_t u = 0; u < errors.columns; ++u) {
       const FrameLabel& frame = again.scene.labels[u];
       const std::size_t apart =
           std::max(frame.position, state.position) - std::min(frame.position, state.position);
       if (frame.clip != state.clip || apart > kNear) {
-        likelihood = std::max(likelihood * (1 - row[u]), 1e-30F);
+        likelihood *= double{1 - row[u]};
         row[u] *= kOtherWeight * kWeight * kSharpness;
       } else if (apart <= kSame) {
         loss -= std::log(row[u]);
@@ -44,7 +44,7 @@ float learn_likeness(const Heard& take, const Heard& again) {
         row[u] = 0;
       }
     }
-    loss -= kOtherWeight * std::log(likelihood);
+    loss -= kOtherWeight * static_cast<float>(std::log(likelihood));
   }
   add_product(errors, again.features, take.slopes);
   add_transpose_product(errors, take.features, again.slopes);

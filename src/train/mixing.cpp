@@ -20,18 +20,29 @@ constexpr std::size_t kLongestPause = kSampleRate * 3 / 10;
 
 float power_ratio(double decibels) { return static_cast<float>(std::pow(10.0, decibels / 10)); }
 
-float power_at(std::span<const float> sound, std::size_t start) {
+template <class Sample>
+float power_at(std::span<const Sample> sound, std::size_t start) {
   const std::size_t count = std::min(kFrame, sound.size() - start);
-  const float* frame = &sound[start];
+  const Sample* frame = &sound[start];
   float sum = 0;
   float squares = 0;
 #pragma omp simd reduction(+ : sum, squares)
   for (std::size_t i = 0; i < count; ++i) {
-    const float value = frame[i] - frame[0];  // A large offset would swamp the sums.
+    const auto value =
+        static_cast<float>(frame[i] - frame[0]);  // A large offset would swamp the sums.
     sum += value;
     squares += value * value;
   }
   return std::max(squares - sum * sum / static_cast<float>(count), 0.0F) / kFrame;
+}
+
+template <class Sample>
+float highest_power(std::span<const Sample> sound) {
+  float loudest = 0;
+  for (std::size_t start = 0; start < sound.size(); start += kFrame) {
+    loudest = std::max(loudest, power_at(sound, start));
+  }
+  return loudest;
 }
 
 /// The gain that takes a sound's power from `from` to `to`. Silence stays as it is.
@@ -71,13 +82,8 @@ void remove_offset(std::span<float> sound) {
   for (float& value : sound) value -= static_cast<float>(mean);
 }
 
-float loudest_power(std::span<const float> sound) {
-  float loudest = 0;
-  for (std::size_t start = 0; start < sound.size(); start += kFrame) {
-    loudest = std::max(loudest, power_at(sound, start));
-  }
-  return loudest;
-}
+float loudest_power(std::span<const float> sound) { return highest_power(sound); }
+float loudest_power(std::span<const std::int16_t> samples) { return highest_power(samples); }
 
 WordSpan measure_word(std::span<const float> clip) {
   std::vector<float> powers;

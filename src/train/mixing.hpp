@@ -1,6 +1,8 @@
 // The rules by which `eval` measures words and puts them in noise and rooms.
 #pragma once
 
+#include <cmath>
+
 #include "dataset.hpp"
 
 namespace cochlet::train {
@@ -16,6 +18,9 @@ void remove_offset(std::span<float> sound);
 
 /// The mean square, without DC, of the loudest 512-sample frame.
 float loudest_power(std::span<const float> sound);
+float loudest_power(std::span<const std::int16_t> samples);
+/// Its root.
+float loudness(const auto& sound) { return std::sqrt(loudest_power(sound)); }
 
 struct WordSpan {
   std::size_t start = 0;

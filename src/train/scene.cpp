@@ -16,6 +16,7 @@ struct Cut {
   std::size_t to;
   bool whole_word = false;
   float speed = 1;
+  bool runs_on = false;  ///< Other speech follows at once, as in a phrase that shares a beginning.
 };
 
 class Composer {
@@ -122,8 +123,9 @@ class Composer {
     if (pool.use == Pool::Use::kWord) return {&clip, from, to, true};
     const auto part = static_cast<std::size_t>(static_cast<float>(clip.end - clip.start) *
                                                random_.between(0.3F, 0.6F));
-    return random_.chance(0.6F) ? Cut{&clip, from, clip.start + part}
-                                : Cut{&clip, clip.end - part, to};
+    return random_.chance(0.6F)
+               ? Cut{&clip, from, clip.start + part, false, 1, random_.chance(0.75F)}
+               : Cut{&clip, clip.end - part, to};
   }
 
   Cut next_cut() {
@@ -132,7 +134,10 @@ class Composer {
       script_.pop_back();
       return cut;
     }
-    Cut cut = cut_from(pick_pool());
+    const auto others = std::ranges::find(stage_.pools, Pool::Use::kLoneWords, &Pool::use);
+    const bool joined = !said_.empty() && said_.back().runs_on && others != stage_.pools.end() &&
+                        !others->clips.empty();
+    Cut cut = cut_from(joined ? *others : pick_pool());
     if (random_.chance(0.8F * stage_.harshness)) cut.speed = random_.ratio(0.86F, 1.17F);
     return cut;
   }
@@ -168,7 +173,7 @@ class Composer {
       said_.back().to = std::min(
           cut.to,
           cut.from + static_cast<std::size_t>(static_cast<float>(sound_.size() - at) * speed));
-      at += length + (random_.chance(0.4F) ? 1 : seconds(random_.between(0, 0.45F)));
+      at += length + (cut.runs_on || random_.chance(0.4F) ? 1 : seconds(random_.between(0, 0.45F)));
     }
   }
 
@@ -251,13 +256,12 @@ class Composer {
     const bool babble = random_.chance(0.08F) && add_babble(noise);
     if (!babble) noise = some_noise(sound_.size());
     if (random_.chance(0.25F)) {
-      add_at_loudness(some_noise(sound_.size()), loudness<float>(noise) * random_.ratio(0.2F, 2),
-                      noise);
+      add_at_loudness(some_noise(sound_.size()), loudness(noise) * random_.ratio(0.2F, 2), noise);
     }
     const float worst = babble ? 0.3F : 0.5F;  // 10 and 6 dB.
     const float ratio =
         random_.chance(0.65F) ? random_.ratio(0.16F, worst) : random_.ratio(0.01F, 0.16F);
-    add_at_loudness(noise, ratio * std::max(loudness<float>(sound_), 1e-3F), sound_);
+    add_at_loudness(noise, ratio * std::max(loudness(sound_), 1e-3F), sound_);
   }
 
   void analyse(const Samples& samples) {

@@ -76,8 +76,9 @@ TEST_CASE("ten minutes of zeros, dither, hum, white noise or a square wave give 
   }
 }
 
-TEST_CASE("the examples in the commands' manual run") {
-  const std::string manual = read_text(COCHLET_SOURCE_DIR "/docs/commands.md");
+TEST_CASE("the examples in the manual's pages on commands and keywords run") {
+  const std::string manual = read_text(COCHLET_SOURCE_DIR "/docs/commands.md") +
+                             read_text(COCHLET_SOURCE_DIR "/docs/keywords.md");
   const std::string opening = "```sh\n";
   int examples = 0;
   for (auto at = manual.find(opening); at != std::string::npos; at = manual.find(opening, at)) {
@@ -88,7 +89,7 @@ TEST_CASE("the examples in the commands' manual run") {
     CHECK(outcome.status == 0);
     ++examples;
   }
-  CHECK(examples >= 5);
+  CHECK(examples >= 7);
 }
 
 TEST_CASE("the commands models name new speakers' clips", "[corpus]") {
