@@ -37,7 +37,7 @@ struct Options {
   fs::path output;
   fs::path start;
   std::string left_out;
-  std::size_t steps = 100000;
+  std::size_t steps = 90000;
   std::size_t seed = 1;
 };
 
@@ -74,7 +74,7 @@ Stage make_stage(Corpus& corpus, const std::string& left_out) {
            {Use::kWord, 9, corpus.synthetic_others},
            {Use::kWord, 5, respoken(wake, 12000)},
            {Use::kWord, 5, respoken(corpus.synthetic_others, 15000)},
-           {Use::kWordPart, 3, long_words},
+           {Use::kWordPart, 6, long_words},
            {Use::kAroundSpots, 0, {}}},
           corpus.noises,
           1,

@@ -19,7 +19,7 @@ float length(const Phone& phone) { return static_cast<float>(phone.end - phone.s
 
 Splicer::Splicer(std::span<const Clip* const> speech) : speech_(speech) {
   for (std::size_t clip = 0; clip < speech.size(); ++clip) {
-    loudness_.push_back(train::loudness<std::int16_t>(speech[clip]->samples));
+    loudness_.push_back(train::loudness(speech[clip]->samples));
     const std::vector<Phone>& phones = speech[clip]->phones;
     for (std::size_t phone = 0; phone + 1 < phones.size(); ++phone) {
       if (phones[phone].end != phones[phone + 1].start) continue;
