@@ -1,7 +1,7 @@
 # cochlet_export_model(TARGET HEADER MODEL [KEYWORDS word...] [OPTIONS option...])
 #
 # Runs `cochlet export` at build time, so that TARGET can #include "HEADER". MODEL is a .cochlet
-# file or a built-in name. COCHLET_EXECUTABLE names the program, if it is not on the PATH.
+# or .json file, or a built-in name. COCHLET_EXECUTABLE names the program, if it is not on the PATH.
 function(cochlet_export_model target header model)
   cmake_parse_arguments(PARSE_ARGV 3 export "" "" "KEYWORDS;OPTIONS")
   if(TARGET cochlet_program)
@@ -11,7 +11,7 @@ function(cochlet_export_model target header model)
     set(program ${COCHLET_EXECUTABLE})
   endif()
   set(inputs ${program})
-  if(model MATCHES "\\.cochlet$")
+  if(model MATCHES "\\.(cochlet|json)$")
     cmake_path(ABSOLUTE_PATH model)
     list(APPEND inputs ${model})
   endif()

@@ -91,3 +91,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Generic")
     target_compile_definitions(enrol PRIVATE TAKE_FRAMES=180)
   endif()
 endif()
+
+if(has_computer)
+  include(${PROJECT_SOURCE_DIR}/examples/hmm/gestures/firmware.cmake)
+endif()

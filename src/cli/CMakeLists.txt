@@ -7,6 +7,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
 add_library(cochlet_cli STATIC ${sources})
 target_link_libraries(cochlet_cli PUBLIC cochlet_learning)
+target_link_libraries(cochlet_cli PUBLIC cochlet_evaluation)
+target_link_libraries(cochlet_cli PUBLIC cochlet_hmm)
 target_link_libraries(cochlet_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_include_directories(cochlet_cli SYSTEM PRIVATE ${COCHLET_ASIO})
 set_source_files_properties(command.cpp serve/wyoming.cpp PROPERTIES COMPILE_OPTIONS -O1

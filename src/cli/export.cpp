@@ -7,6 +7,7 @@
 #include <set>
 
 #include "c_source.hpp"
+#include "hmm/commands.hpp"
 #include "spotter_options.hpp"
 
 namespace cochlet::cli {
@@ -114,6 +115,7 @@ void export_model(const ExportOptions& options) {
     throw UsageError(fmt::format("{}: this would replace the model that it is made from",
                                  options.output.string()));
   }
+  if (is_hmm_file(options.model.name())) return export_hmm(options.model.name(), options.output);
   train::ModelFile model = options.model.load_stripped();
   for (const std::string& addition : options.additions) model = with_addition(model, addition);
   if (extension == ".cochlet") {

@@ -3,6 +3,7 @@
 #include <host/audio_file.hpp>
 #include <host/files.hpp>
 
+#include "hmm/commands.hpp"
 #include "plot/trace.hpp"
 #include "spotter_options.hpp"
 
@@ -56,6 +57,10 @@ void plot(const PlotOptions& options) {
   if (std::filesystem::equivalent(options.input, options.output, ignored)) {
     throw UsageError(options.output.string() + ": the plot would replace its own input");
   }
+  if (is_hmm_file(options.input)) return plot_hmm(options.input, {}, options.output);
+  if (is_hmm_file(options.spotter.model)) {
+    return plot_hmm(options.spotter.model, options.input, options.output, options.from, options.to);
+  }
   plot_recording(options);
 }
 
@@ -70,6 +75,10 @@ void add_plot(Command& program) {
   command.option("--to", "S", &options.to, "End at this second").range(0, kMostSeconds);
   command.option("audio", "AUDIO", &options.input, "A recording, or - for standard input")
       .required();
+  command.footer(
+      "For a hidden Markov model, `plot MODEL.json` draws its states, and `plot -m MODEL.json "
+      "CSV`\n"
+      "its trellis too. --from and --to then count frames.");
   command.on_run([&options] { plot(options); });
 }
 

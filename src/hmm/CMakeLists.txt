@@ -11,6 +11,7 @@ add_library(cochlet_hmm STATIC
   expectation.cpp
   factorial.cpp
   factorial_sums.cpp
+  flatten.cpp
   gaussian_emitter.cpp
   gaussian_update.cpp
   graph.cpp
@@ -33,5 +34,5 @@ target_compile_options(cochlet_hmm PRIVATE -Wno-psabi -fno-trapping-math)
 cochlet_warn(cochlet_hmm)
 
 # Code that is not in a loop over frames takes longer to optimise than to run.
-set_source_files_properties(discriminate.cpp inference.cpp json.cpp linear_algebra.cpp sampler.cpp
-                            PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)
+set_source_files_properties(discriminate.cpp flatten.cpp inference.cpp json.cpp linear_algebra.cpp
+                            sampler.cpp PROPERTIES COMPILE_OPTIONS $<$<NOT:$<CONFIG:Debug>>:-O2>)

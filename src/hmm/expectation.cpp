@@ -4,6 +4,7 @@ namespace cochlet::hmm {
 namespace {
 
 constexpr std::size_t kBlockFrames = 32;
+constexpr std::size_t kGroupFrames = 2048;
 
 /// Adds sequences to one set of statistics.
 class Counter {
@@ -22,12 +23,7 @@ class Counter {
     } else {
       log_likelihood = smooth(sequence);
     }
-    if (log_likelihood == kNever) {
-      ++sums_.skipped;
-      return;
-    }
-    sums_.log_likelihood += log_likelihood;
-    sums_.frames += sequence.size();
+    sums_.note(sequence, log_likelihood);
   }
 
   Statistics finish() {
@@ -79,6 +75,7 @@ class Counter {
     arcs_.resize(graph.weights.size());
     const double log_likelihood = compiled_.engine->smooth(sequence, lattice_, arcs_.data());
     if (log_likelihood == kNever) return kNever;
+    graph.count_unfinished(lattice_[sequence.size() - 1].data(), arcs_.data());
     const FlushToZero flush;
     if (graph.is_plain) {
       emitter.accumulate({sequence, 0, sequence.size()}, lattice_.values.data(),
@@ -133,9 +130,27 @@ void add_known_units(const Emitter& emitter, const Sequence& sequence,
   });
 }
 
+Statistics measure(const Compiled& compiled, std::span<const Sequence> sequences) {
+  // Counting is quicker than a forward pass, and an approximation must be the same throughout.
+  const bool is_observed = std::holds_alternative<Observed>(compiled.model.emission);
+  if (!compiled.engine || is_observed || !sequences[0].labels.empty())
+    return expect(compiled, sequences);
+  const auto groups = groups_of(sequences, kGroupFrames);
+  Statistics total;
+  gather_in_order(
+      groups.size(),
+      [&](std::size_t group, Matrix& /*lattice*/) {
+        Statistics part;
+        for (const Sequence& sequence : groups[group])
+          part.note(sequence, compiled.log_likelihood(sequence));
+        return part;
+      },
+      [&](std::size_t /*group*/, const Statistics& part) { total.add(part); });
+  return total;
+}
+
 Statistics expect(const Compiled& compiled, std::span<const Sequence> sequences,
                   std::span<const double> weights) {
-  constexpr std::size_t kGroupFrames = 2048;
   constexpr double kLeastWeight = 1e-12;
   const std::size_t parameters = parameters_of(compiled.model.chains).size();
   const auto groups = groups_of(sequences, weights.empty() ? kGroupFrames : 1);

@@ -151,26 +151,38 @@ class Builder {
     }
   }
 
-  // A state is one of the chain's and the frames that it has left. Those with none left first
-  // choose a successor, and then a duration, so a frame costs K x K + K x D and not K x K x D.
+  // A state is one of the chain's and its age. It first grows older or falls to age 0, and there
+  // chooses a successor, so a frame costs K x K + K x D and not K x K x D.
   void build_durations() {
     const std::size_t longest = chain_.durations.columns;
+    const std::size_t states = size_ * longest;
     const std::size_t first_duration = row_origin(chain_.transitions.rows());
-    set_states(size_ * longest, [&](std::size_t state) { return state % size_; });
-    Stage draw{{copy(size_, 0, graph_.states - size_)}};
-    for (std::size_t left = 0; left < longest; ++left) {
-      draw.runs.push_back({Run::kDiagonal, 0, left * size_, size_, graph_.weights.size()});
-      for (std::size_t state = 0; state < size_; ++state) {
-        add_weight(first_duration + state * longest + left);
-      }
+    set_states(states, [&](std::size_t state) { return state % size_; });
+    const auto duration = [&](std::size_t state) {
+      return first_duration + state % size_ * longest + state / size_;
+    };
+    std::vector<double> lasting(states + size_);  // P(a visit gets this old).
+    for (std::size_t state = states; state-- > 0;)
+      lasting[state] = lasting[state + size_] + parameters_[duration(state)];
+    const auto given_age = [&](double chance, std::size_t state) {
+      return chance > 0 ? chance / lasting[state] : 0;
+    };
+
+    graph_.first_exit = graph_.weights.size();
+    Stage age{{{Run::kDiagonal, 0, size_, states - size_, graph_.first_exit + states}}};
+    for (std::size_t state = 0; state < states; ++state) {
+      if (state % size_ == 0)
+        age.runs.push_back({Run::kDiagonal, state, 0, size_, graph_.weights.size()});
+      add_weight(duration(state));
+      graph_.weights.back() = given_age(graph_.weights.back(), state);
     }
-    graph_.opening.push_back(draw);
+    for (std::size_t state = 0; state < states; ++state)
+      add_weight(Graph::kFixed, given_age(lasting[state + size_], state));
     for (std::size_t input = 0; input < input_count(); ++input) {
-      Stage leave{{copy(size_, size_, graph_.states - size_)}};
-      for (std::size_t state = 0; state < size_; ++state) {
-        add_row(leave, state, 0, row_origin(input * size_ + state));
-      }
-      graph_.steps.push_back({std::move(leave), draw});
+      Stage choose{{copy(size_, size_, states - size_)}};
+      for (std::size_t state = 0; state < size_; ++state)
+        add_row(choose, state, 0, row_origin(input * size_ + state));
+      graph_.steps.push_back({age, std::move(choose)});
     }
   }
 
@@ -270,6 +282,18 @@ std::size_t Graph::choose_step(const Sequence& sequence, std::size_t frame) cons
 void Graph::add_to_parameters(std::span<const double> arcs, std::span<double> parameters) const {
   for (std::size_t arc = 0; arc < arcs.size(); ++arc) {
     if (origins[arc] != kFixed) parameters[origins[arc]] += arcs[arc];
+  }
+}
+
+void Graph::count_unfinished(const double* last, double* arc_counts) const {
+  const std::size_t size = first_columns.back();
+  for (std::size_t label = 0; first_exit != 0 && label < size; ++label) {
+    double staying = 0;
+    for (std::size_t state = label; state < states; state += size) {
+      staying += last[state];
+      arc_counts[first_exit + state] += staying * weights[first_exit + state];
+      staying *= weights[first_exit + states + state];
+    }
   }
 }
 

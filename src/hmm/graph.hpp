@@ -1,6 +1,6 @@
 // Every model of the family, expanded to one shape: a first-order graph whose step from frame to
-// frame is a product of sparse stages. Each arc has one of the model's probabilities as its weight,
-// so the expected counts of the arcs are those of the parameters.
+// frame is a product of sparse stages. Each arc stands for at most one of the model's
+// probabilities, so the expected counts of the arcs are those of the parameters.
 #pragma once
 
 #include <cochlet/hmm/host/model.hpp>
@@ -43,6 +43,8 @@ struct Graph {
   }
   /// Adds counts of arcs to those of the parameters that are their weights.
   void add_to_parameters(std::span<const double> arcs, std::span<double> parameters) const;
+  /// Counts the durations of visits that outlast a sequence, given its last frame's posteriors.
+  void count_unfinished(const double* last, double* arc_counts) const;
   /// Adds up the probabilities of the graph's states into those of `state_names`.
   void fold(const double* values, std::span<double> folded) const;
   /// Appends what a path shows of a state. An arc that opens the path also shows where it is from.
@@ -74,6 +76,8 @@ struct Graph {
   bool mixes = false;
   /// For a Markov chain, how many earlier frames choose the step.
   std::size_t context = 0;
+  /// With durations, the weights from here on are each state's chance to end, then to go on.
+  std::size_t first_exit = 0;
 };
 
 /// Each distribution in the chains, as a span, in a fixed order.

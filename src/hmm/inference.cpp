@@ -7,7 +7,8 @@ namespace cochlet::hmm {
 namespace {
 
 void require_possible(double log_probability) {
-  if (log_probability == kNever) throw Error("no path through the model can produce this sequence");
+  if (log_probability == kNever)
+    throw Impossible("no path through the model can produce this sequence");
 }
 
 /// `Graph::fold` for a table of logs.

@@ -6,11 +6,14 @@
 namespace cochlet::hmm {
 namespace {
 
-Statistics converge(Model& model, const Training& training, FitReport& report) {
+Statistics converge(Model& model, const Training& training, bool will_split, FitReport& report) {
   const FitOptions& options = training.options;
   report = {};
   for (std::size_t pass = 0;; ++pass) {
-    Statistics statistics = expect({model, options.approximation}, training.sequences);
+    const Compiled compiled(model, options.approximation);
+    Statistics statistics = pass < options.iterations || will_split
+                                ? expect(compiled, training.sequences)
+                                : measure(compiled, training.sequences);
     if (statistics.frames == 0) {
       throw Error(
           "the model can produce none of the sequences: they are too short to reach its end, or "
@@ -36,8 +39,9 @@ std::size_t components_of(const Model& model) {
 FitReport grow(Model& model, const Training& training, std::size_t components, Random& random) {
   FitReport report;
   for (;;) {
-    const Statistics statistics = converge(model, training, report);
-    if (components_of(model) >= components) return report;
+    const bool will_split = components_of(model) < components;
+    const Statistics statistics = converge(model, training, will_split, report);
+    if (!will_split) return report;
     split(std::get<Gaussian>(model.emission), components, statistics.emission, random);
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cmath>
+
 #include "tables.hpp"
 
 namespace cochlet::hmm {
@@ -11,6 +13,15 @@ struct Statistics {
   double log_likelihood = 0;
   std::size_t frames = 0;
   std::size_t skipped = 0;
+
+  void note(const Sequence& sequence, double its_log_likelihood) {
+    if (std::isinf(its_log_likelihood)) {
+      ++skipped;
+      return;
+    }
+    log_likelihood += its_log_likelihood;
+    frames += sequence.size();
+  }
 
   void add(const Statistics& other, double weight = 1) {
     counts.resize(std::max(counts.size(), other.counts.size()));

@@ -22,6 +22,8 @@ struct Training {
 /// The E step. `weights` is empty, or has one for each sequence.
 Statistics expect(const Compiled& compiled, std::span<const Sequence> sequences,
                   std::span<const double> weights = {});
+/// The E step's log-likelihood and counts of frames, without its sums.
+Statistics measure(const Compiled& compiled, std::span<const Sequence> sequences);
 /// The M step.
 void maximise(Model& model, const Statistics& statistics, const Training& training);
 /// Gives the model fresh values, and one Gaussian a state. Its zeros stay.

@@ -6,12 +6,26 @@
 #include <cmath>
 #include <cstdint>
 #include <limits>
+#include <numbers>
 
 namespace cochlet::hmm {
+
+/// For tables that the compiler works out.
+constexpr double natural_log(double value) {
+  if (!(value > 0)) return -std::numeric_limits<double>::infinity();
+  double twos = 0;
+  for (; value < 0.7; --twos) value *= 2;
+  for (; value > 1.4; ++twos) value /= 2;
+  const double ratio = (value - 1) / (value + 1);
+  double series = 0;
+  for (int odd = 21; odd > 0; odd -= 2) series = series * ratio * ratio + 2.0 / odd;
+  return twos * std::numbers::ln2 + series * ratio;
+}
 
 /// Natural logs in steps of 1/256, for cores without an FPU. A sum is within 0.015 of the true log.
 struct IntegerLog {
   using Value = std::int32_t;
+  using Logs = IntegerLog;     ///< The system in which its emissions work out their logs.
   using Total = std::int64_t;  ///< A log-likelihood, in the same steps.
 
   static constexpr Value kNat = 256;
@@ -40,6 +54,9 @@ struct IntegerLog {
     constexpr double kLimit = kZero / (2.0 * kNat);
     return nats <= kLimit ? kZero : static_cast<Value>(nats * kNat + (nats < 0 ? -0.5 : 0.5));
   }
+  static constexpr Value from_probability(double probability) {
+    return from_log(natural_log(probability));
+  }
   static constexpr double to_nats(Total total) {
     return total == kImpossible ? -std::numeric_limits<double>::infinity()
                                 : static_cast<double>(total) / kNat;
@@ -57,6 +74,7 @@ struct FloatingTotal {
 template <class Real>
 struct FloatLog : FloatingTotal {
   using Value = Real;
+  using Logs = FloatLog;
 
   static constexpr Value kOne = 0;
   static constexpr Value kZero = -std::numeric_limits<Real>::infinity();
@@ -72,12 +90,17 @@ struct FloatLog : FloatingTotal {
 
   static constexpr Total log_of(Value a) { return static_cast<Total>(a); }
   static constexpr Value from_log(double nats) { return static_cast<Value>(nats); }
+  static constexpr Value from_probability(double probability) {
+    return from_log(natural_log(probability));
+  }
 };
 
-/// Plain probabilities, rescaled at every frame. The fastest for sums where there is an FPU.
+/// Plain probabilities, rescaled at every frame. The fastest for sums where there is an FPU,
+/// but a path that falls too far behind underflows for good: left-to-right models want logs.
 template <class Real>
 struct Scaled : FloatingTotal {
   using Value = Real;
+  using Logs = FloatLog<Real>;
 
   static constexpr Value kOne = 1;
   static constexpr Value kZero = 0;
@@ -89,6 +112,9 @@ struct Scaled : FloatingTotal {
 
   static Total log_of(Value a) { return static_cast<Total>(std::log(a)); }
   static Value from_log(double nats) { return static_cast<Value>(std::exp(nats)); }
+  static constexpr Value from_probability(double probability) {
+    return static_cast<Value>(probability);
+  }
 };
 
 }  // namespace cochlet::hmm

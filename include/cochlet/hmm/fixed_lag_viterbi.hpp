@@ -42,6 +42,15 @@ class BasicFixedLagViterbi {
     return trace_back(best_state(), lag_, [](std::size_t, State) {});
   }
 
+  template <std::size_t States>
+  constexpr std::optional<State> step(const Scores<Numbers, States>& scores) {
+    probability_.include_log(scores.log_divisor);
+    return step(scores.values);
+  }
+
+  /// For an input-output model: the transitions of later steps, over the same states.
+  constexpr void use(const Transitions& transitions) { transitions_ = transitions; }
+
   /// Writes the undecided states of the best path that ends in `last`, oldest first, and returns
   /// the part of `path` that they fill. `path` has room for `lag` states.
   constexpr std::span<State> flush(std::span<State> path, State last) const {

@@ -23,11 +23,7 @@ class BasicForwardFilter {
   /// and the log-likelihood is minus infinity until `reset`.
   constexpr bool step(std::span<const Value> scores) {
     Value* prior = values_ + transitions_.states();
-    if (started_) {
-      sum_arcs(transitions_, values_, prior);
-    } else {
-      fill_with_start(transitions_, prior);
-    }
+    predict({prior, transitions_.states()});
     started_ = true;
     const auto sum = [](Value total, Value term) {
       // Most states are out of reach, and each sum would have to wait for the one before.
@@ -38,6 +34,24 @@ class BasicForwardFilter {
       return Numbers::plus(total, term);
     };
     return likelihood_.include(observe(transitions_, prior, scores.data(), values_, sum));
+  }
+
+  template <std::size_t States>
+  constexpr bool step(const Scores<Numbers, States>& scores) {
+    likelihood_.include_log(scores.log_divisor);
+    return step(scores.values);
+  }
+
+  /// For an input-output model: the transitions of later steps, over the same states.
+  constexpr void use(const Transitions& transitions) { transitions_ = transitions; }
+
+  /// Writes P(the next frame's state | the frames so far).
+  [[gnu::always_inline]] constexpr void predict(std::span<Value> next) const {
+    if (started_) {
+      sum_arcs(transitions_, values_, next.data());
+    } else {
+      fill_with_start(transitions_, next.data());
+    }
   }
 
   /// Meaningful after the first `step`.

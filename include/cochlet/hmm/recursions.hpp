@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 
 namespace cochlet::hmm {
@@ -16,6 +17,14 @@ inline constexpr bool kBranchesAreCheap = false;
 
 template <class Transitions>
 using ValueOf = typename Transitions::Arithmetic::Value;
+
+/// One frame's likelihood under each state.
+template <class Numbers, std::size_t States>
+struct Scores {
+  std::array<typename Numbers::Value, States> values;
+  /// The log of what was divided out of them to keep plain probabilities in range.
+  typename Numbers::Logs::Value log_divisor = 0;
+};
 
 template <class Transitions>
 constexpr void fill_with_start(const Transitions& transitions, ValueOf<Transitions>* next) {
@@ -121,6 +130,9 @@ class LogProduct {
     const bool alive = possible && total_ != Numbers::kImpossible;
     total_ = alive ? total_ + Numbers::log_of(factor) : Numbers::kImpossible;
     return possible;
+  }
+  constexpr void include_log(typename Numbers::Logs::Value log) {
+    if (log != 0 && total_ != Numbers::kImpossible) total_ += Numbers::Logs::log_of(log);
   }
   [[nodiscard]] constexpr double nats() const { return Numbers::to_nats(total_); }
 

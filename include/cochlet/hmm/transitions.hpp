@@ -80,4 +80,36 @@ struct BandedTransitions {
   }
 };
 
+/// Arcs from one state into `count` consecutive states.
+struct SparseRun {
+  std::uint16_t source;
+  std::uint16_t first_target;
+  std::uint16_t count = 1;
+};
+
+/// Only the arcs that are listed. `weights` has one for each, in the order of the runs.
+template <class Numbers, std::size_t States = std::dynamic_extent>
+struct SparseTransitions {
+  using Arithmetic = Numbers;
+  using Value = typename Numbers::Value;
+  using State = std::uint16_t;
+  static constexpr std::size_t kStates = States;
+
+  std::span<const Value, States> initial;
+  std::span<const SparseRun> runs;
+  std::span<const Value> weights;
+
+  [[nodiscard]] constexpr std::size_t states() const { return initial.size(); }
+  [[nodiscard]] constexpr Value start(std::size_t state) const { return initial[state]; }
+
+  template <class Visitor>
+  constexpr void for_each_run(Visitor visit) const {
+    const Value* next = weights.data();
+    for (const SparseRun run : runs) {
+      visit(FanOut<Value>{run.source, run.first_target, run.count, next});
+      next += run.count;
+    }
+  }
+};
+
 }  // namespace cochlet::hmm

@@ -31,7 +31,7 @@ class Inference {
   [[nodiscard]] Matrix forward(const Sequence& sequence) const;
   /// log P(the later frames | the state, and the frames up to this one).
   [[nodiscard]] Matrix backward(const Sequence& sequence) const;
-  /// P(the state | all the frames). This and `viterbi` throw for an impossible sequence.
+  /// P(the state | all the frames). This and `viterbi` may throw `Impossible`.
   [[nodiscard]] Matrix posteriors(const Sequence& sequence) const;
   [[nodiscard]] Path viterbi(const Sequence& sequence) const;
 

@@ -16,6 +16,11 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// No path through the model can produce a sequence.
+struct Impossible : Error {
+  using Error::Error;
+};
+
 /// Numbers stored row after row.
 struct Matrix {
   std::size_t columns = 0;

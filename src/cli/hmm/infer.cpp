@@ -1,0 +1,216 @@
+// score, filter, decode and smooth.
+#include <cmath>
+#include <cochlet/hmm/host/streaming.hpp>
+
+#include "arguments.hpp"
+#include "observations.hpp"
+#include "row_writer.hpp"
+
+namespace cochlet::cli {
+namespace {
+
+struct InferOptions {
+  std::filesystem::path model;
+  std::filesystem::path table = "-";
+  ColumnsOption columns;
+  MethodOptions method;
+  std::optional<std::size_t> lag;
+  std::string predict;
+  bool each = false;
+};
+
+class Run {
+ public:
+  Run(const InferOptions& options, bool streams)
+      : options_(options),
+        inference_(load(options, streams)),
+        schema_(Schema::of(model(), options.columns.names())),
+        reader_(options.table, schema_) {
+    for (const hmm::Chain& chain : model().chains)
+      state_cells_.push_back(RowWriter::cells_for(chain.states));
+  }
+
+  void score() {
+    double total = 0;
+    for_each_sequence([&](const hmm::Sequence& sequence) {
+      const double log_likelihood = inference_.log_likelihood(sequence);
+      if (std::isinf(log_likelihood) && !std::isinf(total)) {
+        report(host::FileError(options_.table, why_impossible(sequence)).what());
+      }
+      total += log_likelihood;
+      if (options_.each) print_now(fmt::format("{}\n", log_likelihood));
+    });
+    if (!options_.each) print_now(fmt::format("{}\n", total));
+    if (!inference_.is_exact()) report("this is a variational lower bound");
+  }
+
+  void filter() {
+    hmm::Filter filter(inference_);
+    const bool of_frames = options_.predict == "observation";
+    out_.write_heading(of_frames ? frame_names() : hmm::state_names(model()));
+    stream(
+        filter,
+        [&](std::span<const double> posterior) {
+          if (options_.predict.empty()) return write_probabilities(posterior);
+          if (!of_frames) return write_probabilities(filter.predict_state(reader_.input()));
+          out_.add_numbers<double>(filter.predict_frame(reader_.input()));
+          out_.end_row();
+        },
+        [&] { filter.reset(); });
+  }
+
+  void decode() {
+    if (model().chains.size() > 1) out_.write_heading(schema_.label_columns);
+    if (!options_.lag) {
+      return for_each_sequence([&](const hmm::Sequence& sequence) {
+        write_states(inference_.viterbi(sequence).states);
+      });
+    }
+    hmm::FixedLagDecoder decoder(inference_, *options_.lag);
+    stream(
+        decoder, [&](const hmm::States& states) { write_states(states); },
+        [&] { write_states(decoder.flush()); });
+  }
+
+  void smooth() {
+    out_.write_heading(hmm::state_names(model()));
+    const auto write_rows = [&](const hmm::Matrix& rows) {
+      for (std::size_t row = 0; row < rows.rows(); ++row) write_probabilities(rows[row]);
+    };
+    if (!options_.lag) {
+      return for_each_sequence(
+          [&](const hmm::Sequence& sequence) { write_rows(inference_.posteriors(sequence)); });
+    }
+    hmm::FixedLagSmoother smoother(inference_, *options_.lag);
+    stream(
+        smoother, [&](std::span<const double> row) { write_probabilities(row); },
+        [&] { write_rows(smoother.flush()); });
+  }
+
+ private:
+  static hmm::Inference load(const InferOptions& options, bool streams) {
+    hmm::Approximation approximation = options.method.approximation();
+    if (streams && approximation.method > hmm::Approximation::kExact) {
+      throw UsageError("a fixed lag needs exact inference: leave out --method");
+    }
+    if (streams) approximation.method = hmm::Approximation::kExact;
+    return blaming(options.model,
+                   [&] { return hmm::Inference(load_hmm(options.model), approximation); });
+  }
+
+  [[nodiscard]] const hmm::Model& model() const { return inference_.model(); }
+
+  [[nodiscard]] std::vector<std::string> frame_names() const {
+    if (const auto* symbols = hmm::symbols_of(model())) return *symbols;
+    std::vector<std::string> names = schema_.columns;
+    while (names.size() < schema_.frame_size) names.push_back(fmt::format("x{}", names.size() + 1));
+    return names;
+  }
+
+  [[nodiscard]] std::string why_impossible(const hmm::Sequence& sequence) const {
+    const std::string which = sequences_ > 1 ? fmt::format(" of sequence {}", sequences_) : "";
+    if (!inference_.is_exact()) return fmt::format("no path can produce the frames{}", which);
+    hmm::Filter filter(inference_);
+    for (std::size_t frame = 0; frame < sequence.size(); ++frame) {
+      filter.step(sequence.frames[frame], sequence.inputs.empty() ? 0 : sequence.inputs[frame]);
+      if (!filter.frame_was_possible())
+        return fmt::format("no path can produce frame {}{}", frame + 1, which);
+    }
+    return fmt::format("no path reaches one of the model's ends by the last frame{}", which);
+  }
+
+  template <class Visitor>
+  void for_each_sequence(Visitor visit) {
+    for (hmm::Sequence sequence; reader_.read_sequence(sequence);) {
+      ++sequences_;
+      try {
+        visit(sequence);
+      } catch (const hmm::Impossible&) {
+        throw hmm::Error(why_impossible(sequence));
+      }
+    }
+    out_.flush();
+  }
+
+  // What was answered before a bad row is still written.
+  template <class Tracker, class Write, class End>
+  void stream(Tracker& tracker, Write write, End end_sequence) {
+    constexpr std::size_t kMostReports = 10;
+    std::size_t impossible = 0;
+    try {
+      while (reader_.next()) {
+        if (reader_.starts_another()) end_sequence();
+        write(tracker.step(reader_.frame(), reader_.input()));
+        if (!tracker.frame_was_possible() && ++impossible <= kMostReports) {
+          out_.flush();
+          report(reader_.error("no path can produce this frame; going on without it").what());
+        }
+        if (reader_.would_wait()) out_.flush();
+      }
+    } catch (const host::FileError&) {
+      out_.flush();
+      throw;
+    }
+    end_sequence();
+    out_.flush();
+    if (impossible > kMostReports)
+      report(fmt::format("{} frames in all were impossible", impossible));
+    if (impossible > 0) throw ReportedFailure{};
+  }
+
+  void write_probabilities(std::span<const double> row) {
+    if (row.empty()) return;
+    out_.add_numbers<float>(row);
+    out_.end_row();
+  }
+
+  void write_states(const hmm::States& states) {
+    for (auto state = states.begin(); state != states.end();) {
+      for (const std::vector<std::string>& cells : state_cells_) out_.add(cells[*state++]);
+      out_.end_row();
+    }
+  }
+
+  const InferOptions& options_;
+  hmm::Inference inference_;
+  Schema schema_;
+  ObservationReader reader_;
+  std::vector<std::vector<std::string>> state_cells_;
+  std::size_t sequences_ = 0;
+  RowWriter out_;
+};
+
+std::pair<Command, InferOptions&> declare(Command& parent, const std::string& name,
+                                          const std::string& summary, void (Run::*action)()) {
+  Command command = parent.subcommand(name, summary);
+  auto& options = command.keep<InferOptions>();
+  const bool is_filter = action == &Run::filter;
+  command.option("model", "MODEL", &options.model, "A JSON model").required();
+  command.option("file", "CSV", &options.table, "One frame a row, or - for standard input");
+  options.columns.add_to(command);
+  if (action == &Run::decode || action == &Run::smooth) {
+    command.option("--lag", "N", &options.lag, "Answer row by row, this many rows late");
+  }
+  if (!is_filter) options.method.add_to(command);
+  command.on_run([&options, action, is_filter] {
+    Run run(options, is_filter || options.lag);
+    blaming(options.table, [&] { (run.*action)(); });
+  });
+  return {command, options};
+}
+
+}  // namespace
+
+void add_hmm_inference(Command& parent) {
+  auto [score, scoring] =
+      declare(parent, "score", "Print the natural log of the likelihood", &Run::score);
+  score.flag("--each", &scoring.each, "A line for each sequence, not their sum");
+  auto [filter, filtering] =
+      declare(parent, "filter", "Print P(state | the rows so far), row by row", &Run::filter);
+  filter.option("--predict", "", &filtering.predict, "Print what comes next instead")
+      .choices({"state", "observation"});
+  declare(parent, "decode", "Print the likeliest path, one state a line", &Run::decode);
+  declare(parent, "smooth", "Print P(state | all the rows)", &Run::smooth);
+}
+
+}  // namespace cochlet::cli

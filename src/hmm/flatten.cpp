@@ -1,0 +1,47 @@
+#include "flatten.hpp"
+
+#include <fmt/core.h>
+
+#include "factorial.hpp"
+#include "stepper.hpp"
+
+namespace cochlet::hmm {
+
+Flattened::Flattened(const Model& model) {
+  const auto check_size = [](double states) {
+    if (states <= kMaxStates) return;
+    throw Error(fmt::format("{} expanded states are past the limit of {} for firmware", states,
+                            kMaxStates));
+  };
+  Model hidden = model;
+  check_size(joint_states(model));
+  if (std::holds_alternative<Observed>(model.emission)) {
+    const std::vector<std::string>& names = model.chains[0].states;
+    auto identity = Matrix::filled(names.size(), names.size());
+    for (std::size_t state = 0; state < names.size(); ++state) identity[state][state] = 1;
+    hidden.emission = Categorical{names, identity};
+  }
+  const Graph graph(hidden);
+  check_size(static_cast<double>(graph.states));
+
+  const Buffer first = start_of<Plain>(graph);
+  start.assign(first.data(), first.data() + graph.states);
+  end.assign(graph.end.data(), graph.end.data() + graph.states);
+  Stepper<Plain> stepper(graph);
+  Buffer next(graph.width);
+  for (const Step& step : graph.steps) {
+    Matrix& matrix = transitions.emplace_back();
+    for (std::size_t state = 0; state < graph.states; ++state) {
+      Buffer certain(graph.width);
+      certain[state] = 1;
+      stepper.sum(step, certain.data(), next.data());
+      append_row(matrix, std::span(next).first(graph.states));
+    }
+  }
+  labels = graph.labels;
+  for (const std::uint32_t unit : graph.units) units.push_back(static_cast<std::uint16_t>(unit));
+  units_per_input = graph.units_per_input;
+  emission = model.chains.size() > 1 ? joint_gaussian(model) : hidden.emission;
+}
+
+}  // namespace cochlet::hmm
