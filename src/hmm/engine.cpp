@@ -15,9 +15,9 @@ namespace {
 template <class Numbers, class Work>
 auto with_stepper(const Graph& graph, Work work) {
   const auto run = [&](auto stepper) { return vectorised([&] { return work(stepper); }); };
-  const bool is_dense = graph.steps.size() == 1 && graph.steps[0][0].is_dense();
-  if (is_dense && graph.width == 4) return run(Stepper<Numbers, 4>(graph));
-  if (is_dense && graph.width == 8) return run(Stepper<Numbers, 8>(graph));
+
+  if (graph.is_dense() && graph.width == 4) return run(Stepper<Numbers, 4>(graph));
+  if (graph.is_dense() && graph.width == 8) return run(Stepper<Numbers, 8>(graph));
   return run(Stepper<Numbers>(graph));
 }
 
@@ -31,9 +31,9 @@ class PlainForward {
       : graph_(engine.graph()),
         sequence_(sequence),
         scorer_(engine),
-        values_(start_of<Plain>(graph_)),
+        values_(graph_.width),
         lost_(graph_.width),
-        prior_(graph_.width) {}
+        prior_(start_of<Plain>(graph_)) {}
 
   /// Writes each frame's values, at some scale, unless `lattice` is null. The last row sums to 1.
   std::optional<double> run(double* lattice) {
@@ -46,7 +46,7 @@ class PlainForward {
       values_[state] *= graph_.end[state];
       lost_[state] *= graph_.end[state];
     }
-    rescale(values_.data(), total_of(values_));
+    rescale(total_of(values_));
     if (!proven_) return std::nullopt;
     if (lattice != nullptr)
       std::ranges::copy(values_, lattice + (sequence_.size() - 1) * graph_.width);
@@ -56,50 +56,66 @@ class PlainForward {
  private:
   static constexpr double kRescaleBelow = 1e-30;
   static constexpr double kLeastTotal = 1e-170;
-  static constexpr double kMostLost = 1e-300;
+
   static constexpr double kTolerance = 1e-12;
 
   template <class Steps>
   void advance(Steps& stepper, Block block, double* lattice) {
-    const std::size_t width = stepper.width();
     const double* scores = scorer_.scores(block, log_scale_);
-    double* values = values_.data();
-    double* prior = prior_.data();
-    for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
-      if (frame == 0) {
-        std::copy_n(values, width, prior);
-      } else {
-        stepper.sum(graph_.step_into(sequence_, frame), values, prior);
-      }
-      Lanes sums = {};
-      for (std::size_t state = 0; state < width; state += kLanes) {
-        const Lanes product = load(prior + state) * load(scores + state);
-        store(product, values + state);
-        if (lattice != nullptr) store(product, lattice + frame * width + state);
-        sums += product;
-      }
-      if (!graph_.mixes) {
-        if (frame > 0) stepper.sum(graph_.step_into(sequence_, frame), lost_.data(), prior);
-        for (std::size_t state = 0; state < width; state += kLanes) {
-          const Lanes kept = frame > 0 ? load(prior + state) * load(scores + state) : Lanes{};
-          store(kept + kMostLost, &lost_[state]);
-        }
-      }
-      if (const double total = sum_of(sums); total < kRescaleBelow) [[unlikely]] {
-        rescale(values, total);
-        if (lattice != nullptr) std::copy_n(values, width, lattice + frame * width);
-      }
-      scores += width;
+    const std::size_t end = block.first + block.count;
+    for (std::size_t frame = block.first; frame < end && proven_;) {
+      const std::size_t first = frame;
+      const double* rows = scores + (first - block.first) * stepper.width();
+      const double total = advance_values(stepper, frame, end, rows, lattice);
+      if (!graph_.mixes) advance_lost(stepper, first, frame, rows);
+      if (total >= kRescaleBelow) continue;
+      rescale(total);
+      if (lattice != nullptr) std::ranges::copy(values_, lattice + (frame - 1) * stepper.width());
     }
   }
 
-  void rescale(double* values, double total) {
+  /// Moves `frame` on to `end`, or until the values' total needs rescaling. Returns that total.
+  template <class Steps>
+  double advance_values(Steps& stepper, std::size_t& frame, std::size_t end, const double* scores,
+                        double* lattice) {
+    const std::size_t width = stepper.width();
+    Carried<Steps::kWidth> values(values_.data());
+    double* prior = prior_.data();
+    double total = 1;
+    for (; frame < end && total >= kRescaleBelow; ++frame, scores += width) {
+      if (frame > 0) stepper.sum(stepper.step_into(sequence_, frame), values.settle(), prior);
+      Lanes sums = {};
+      for (std::size_t state = 0; state < width; state += kLanes) {
+        const Lanes product = load(prior + state) * load(scores + state);
+        values.set(state, product);
+        if (lattice != nullptr) store(product, lattice + frame * width + state);
+        sums += product;
+      }
+      total = sum_of(sums);
+    }
+    values.settle();
+    return total;
+  }
+
+  template <class Steps>
+  void advance_lost(Steps& stepper, std::size_t frame, std::size_t end, const double* scores) {
+    double* lost = lost_.data();
+    double* prior = prior_.data();
+    for (; frame < end; ++frame, scores += stepper.width()) {
+      stepper.sum(stepper.step_into(sequence_, frame), lost, prior);
+      for (std::size_t state = 0; state < stepper.width(); state += kLanes) {
+        store(load(prior + state) * load(scores + state) + kMostLost, lost + state);
+      }
+    }
+  }
+
+  void rescale(double total) {
     proven_ = proven_ && total > kLeastTotal && total_of(lost_) < kTolerance * total;
     if (!proven_) return;
     log_scale_ += std::log(total);
     const double factor = 1 / total;
     for (std::size_t state = 0; state < graph_.width; ++state) {
-      values[state] *= factor;
+      values_[state] *= factor;
       lost_[state] *= factor;
     }
   }
@@ -231,8 +247,10 @@ double Engine::smooth(const Sequence& sequence, Matrix& lattice, double* arc_cou
   const FlushToZero flush;
   double* rows = make_room(graph_, sequence, lattice);
   if (const auto plain = PlainForward(*this, sequence).run(rows)) {
-    with_stepper<Plain>(graph_, [&](auto& stepper) {
-      smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
+    with_stepper<Plain>(graph_, [&]<class Steps>(Steps& stepper) {
+      if (graph_.is_dense())
+        return stepper.smooth_all(graph_.steps[0][0], rows, sequence.size(), arc_counts);
+      if constexpr (Steps::kWidth == 0) smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
     });
     count_opening<Plain>(graph_, rows, arc_counts);
     return *plain;
@@ -267,26 +285,32 @@ double Engine::decode(const Sequence& sequence, States& path) const {
   Buffer prior(width);
   Stepper<Logs>(graph_).best(graph_.opening, origin_of<Logs>(graph_).data(), prior.data(),
                              &sources[0]);
-  with_stepper<Logs>(graph_, [&](auto& stepper) {
+  with_stepper<Logs>(graph_, [&]<class Steps>(Steps& stepper) {
     for_each_block(sequence, scorer.capacity(), [&](Block block) {
       const double* scores = scorer.log_scores(block);
+      std::uint16_t* from = &sources[block.first * stepper.width()];
+      Carried<Steps::kWidth> best(values.data());
+      double* before = prior.data();
       for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
-        if (frame > 0) {
-          stepper.best(graph_.step_into(sequence, frame), values.data(), prior.data(),
-                       &sources[frame * stepper.width()]);
-        }
-        stepper.multiply(prior.data(), scores, values.data());
+        if (frame > 0)
+          stepper.best(stepper.step_into(sequence, frame), best.settle(), before, from);
+        for (std::size_t at = 0; at < stepper.width(); at += kLanes)
+          best.set(at, load(before + at) + load(scores + at));
         scores += stepper.width();
+        from += stepper.width();
       }
+      best.settle();
     });
   });
   for (std::size_t state = 0; state < width; ++state) values[state] += std::log(graph_.end[state]);
   const auto best = std::ranges::max_element(values);
-  auto state = static_cast<std::uint16_t>(best - values.begin());
+  std::size_t state = best - values.begin();
   path.resize(sequence.size());
+  const std::uint16_t* row = sources.get() + path.size() * width;
   for (std::size_t frame = path.size(); frame-- > 0;) {
-    path[frame] = state;
-    state = sources[frame * width + state];
+    path[frame] = static_cast<std::uint16_t>(state);
+    row -= width;
+    state = row[state];
   }
   return *best;
 }

@@ -6,6 +6,7 @@
 
 #include "gaussian.hpp"
 #include "linear_algebra.hpp"
+#include "matrix_product.hpp"
 
 namespace cochlet::hmm {
 namespace {
@@ -49,17 +50,35 @@ class GaussianEmitter final : public Emitter {
       rows += width();
     }
     if (components_ == 1) return score_components(block, rows);
-    Buffer shares(stride_ * kGroup);
+    const std::size_t frames = std::min(kGroup, block.count);
+    Buffer shares(stride_ * frames);
+    Buffer totals(width() * frames, 1);
     for_each_group(block, [&](Block group, std::size_t offset) {
-      double* row = rows + offset * width();
-      std::fill_n(row, group.count * width(), kNever);
-      score_mixtures(group, shares.data(), row);
-      for (std::size_t index = 0; index < group.count; ++index, row += width()) {
-        for (std::size_t unit = 0; unit < units(); ++unit) {
-          row[unit] += std::log(total(&shares[index * stride_ + unit * components_]));
+      double* tops = rows + offset * width();
+      std::fill_n(tops, group.count * width(), kNever);
+      score_mixtures(group, shares.data(), tops);
+      add_up(group.count, shares.data(), totals.data());
+      vectorised([&] {
+        for (std::size_t at = 0; at < group.count * width(); at += kLanes) {
+          store(load(tops + at) + logarithm(larger(load(&totals[at]), spread(1))), tops + at);
         }
-      }
+      });
     });
+  }
+
+  // With one divisor for a whole frame, mixtures need no logs.
+  double scores(Block block, double* rows) const override {
+    if (components_ == 1 || given(block) > 0) return Emitter::scores(block, rows);
+    Buffer shares(stride_ * std::min(kGroup, block.count));
+    std::fill_n(rows, block.count * width(), 0);
+    const auto most = static_cast<double>(components_);
+    double log_divisor = static_cast<double>(block.count) * std::log(most);
+    for_each_group(block, [&](Block group, std::size_t offset) {
+      score_components(group, shares.data());
+      log_divisor += exponentiate(shares.data(), group.count, stride_);
+      add_up(group.count, shares.data(), rows + offset * width(), 1 / most);
+    });
+    return log_divisor;
   }
 
   [[nodiscard]] std::size_t statistics_size() const override {
@@ -68,23 +87,28 @@ class GaussianEmitter final : public Emitter {
 
   void accumulate(Block block, const double* rows, double* statistics) const override {
     const std::size_t skipped = given(block);
-    Buffer shares(components_ == 1 ? 0 : stride_ * kGroup);
-    Buffer tops(components_ == 1 ? 0 : width() * kGroup);
-    Buffer terms(layout_.stride * (kGroup + 1));
+    const std::size_t frames = std::min(kGroup, block.count);
+    Buffer shares(components_ == 1 ? 0 : stride_ * frames);
+    Buffer totals(components_ == 1 ? 0 : width() * frames);
+    Buffer terms(layout_.stride * frames * (layout_.has_products ? 3 : 1));
     const Block rest{block.sequence, block.first + skipped, block.count - skipped};
     for_each_group(rest, [&](Block group, std::size_t offset) {
       const double* posteriors = rows + (skipped + offset) * width();
       if (components_ > 1) {
-        score_mixtures(group, shares.data(), tops.data());
-        share_out(group.count, posteriors, shares.data());
+        score_mixtures(group, shares.data(), totals.data());
+        add_up(group.count, shares.data(), totals.data());
+        share_out(group.count, posteriors, totals.data(), shares.data());
         posteriors = shares.data();
       }
-      vectorised([&] { add_moments(group, posteriors, terms.data(), statistics); });
+      vectorised([&] {
+        add_moments(group, posteriors, terms.data(), terms.data() + frames * layout_.stride,
+                    statistics);
+      });
     });
   }
 
  private:
-  static constexpr std::size_t kGroup = 16;
+  static constexpr std::size_t kGroup = 32;
   static constexpr std::size_t kTile = 4;
   static constexpr double kNegligible = 1e-20;
 
@@ -175,61 +199,94 @@ class GaussianEmitter final : public Emitter {
     });
   }
 
-  [[nodiscard]] double total(const double* mixture) const {
-    double sum = 0;
-    for (std::size_t at = 0; at < components_; ++at) sum += mixture[at];
-    return sum;
+  void add_up(std::size_t count, const double* shares, double* totals, double factor = 1) const {
+    for (std::size_t index = 0; index < count; ++index, shares += stride_, totals += width()) {
+      for (std::size_t unit = 0; unit < units(); ++unit) {
+        totals[unit] = factor * total_of({shares + unit * components_, components_});
+      }
+    }
   }
 
-  void share_out(std::size_t count, const double* posteriors, double* shares) const {
+  void share_out(std::size_t count, const double* posteriors, const double* totals,
+                 double* shares) const {
     for (std::size_t index = 0; index < count; ++index) {
       for (std::size_t unit = 0; unit < units(); ++unit) {
         double* mixture = shares + index * stride_ + unit * components_;
-        const double scale = posteriors[index * width() + unit] / std::max(total(mixture), 1.0);
+        const double scale =
+            posteriors[index * width() + unit] / std::max(totals[index * width() + unit], 1.0);
         for (std::size_t at = 0; at < components_; ++at) mixture[at] *= scale;
       }
     }
   }
 
-  void add_moments(Block group, const double* posteriors, double* terms, double* statistics) const {
-    const MomentLayout layout = layout_;
+  /// A frame that a Gaussian has a part in.
+  struct Claim {
+    const double* terms;
+    double share;
+  };
+
+  void add_moments(Block group, const double* posteriors, double* terms, double* room,
+                   double* statistics) const {
+    const std::size_t stride = layout_.stride;
     for (std::size_t index = 0; index < group.count; ++index) {
       const double* frame = group.frame(index);
-      double* past = std::copy_n(frame, dimensions_, terms + index * layout.stride);
+      double* past = std::copy_n(frame, dimensions_, terms + index * stride);
       for (std::size_t term = 0; term < past_; ++term)
         past[term] = (frame - past_)[in_memory(term, past_, dimensions_)];
     }
-    double* centred = terms + kGroup * layout.stride;
-    for (std::size_t row = 0; row < units() * components_; ++row, statistics += layout.size) {
-      std::size_t active[kGroup];
+    for (std::size_t row = 0; row < units() * components_; ++row, statistics += layout_.size) {
+      Claim claims[kGroup];
       std::size_t count = 0;
       for (std::size_t index = 0; index < group.count; ++index) {
-        active[count] = index;
-        count += posteriors[index * stride_ + row] > kNegligible ? 1U : 0U;
-      }
-      const double* centre = &centres_[row * layout.stride];
-      for (const std::size_t index : std::span(active, count)) {
         const double share = posteriors[index * stride_ + row];
-        statistics[MomentLayout::kCount] += share;
-        double* sums = statistics + MomentLayout::kSums;
-        double* products = sums + layout.stride;
-        for (std::size_t at = 0; at < layout.stride; at += kLanes) {
-          const Lanes z = load(terms + index * layout.stride + at) - load(centre + at);
-          store(load(sums + at) + share * z, sums + at);
-          if (layout.has_products) {
-            store(z, centred + at);
+        claims[count] = {terms + index * stride, share};
+        count += share > kNegligible ? 1U : 0U;
+      }
+      if (count == 0) continue;
+      if (layout_.has_products) {
+        add_claims<true>({claims, count}, &centres_[row * stride], room, statistics);
+      } else {
+        add_claims<false>({claims, count}, &centres_[row * stride], room, statistics);
+      }
+    }
+  }
+
+  template <bool kHasProducts>
+  void add_claims(std::span<const Claim> claims, const double* centre, double* room,
+                  double* statistics) const {
+    const std::size_t stride = layout_.stride;
+    double* sums = statistics + MomentLayout::kSums;
+    double* weighted = kHasProducts ? room + claims.size() * stride : nullptr;
+    for_each_strip<4>(stride, [&](auto vectors, std::size_t first) {
+      Lanes firsts[vectors] = {};
+      Lanes seconds[vectors] = {};
+      double count = 0;
+      for (std::size_t index = 0; index < claims.size(); ++index) {
+        const auto [terms, share] = claims[index];
+        count += share;
+        for (std::size_t part = 0; part < vectors; ++part) {
+          const std::size_t at = first + part * kLanes;
+          const Lanes z = load(terms + at) - load(centre + at);
+          const Lanes shared = share * z;
+          firsts[part] += shared;
+          if constexpr (kHasProducts) {
+            store(z, room + index * stride + at);
+            store(shared, weighted + index * stride + at);
           } else {
-            store(load(products + at) + share * z * z, products + at);
+            seconds[part] += shared * z;
           }
-        }
-        for (std::size_t i = 0; layout.has_products && i < layout.terms; ++i) {
-          const double factor = share * centred[i];
-          for (std::size_t j = 0; j <= i; j += kLanes) {
-            store(load(products + j) + factor * load(centred + j), products + j);
-          }
-          products += layout.stride;
         }
       }
+      if (first == 0) statistics[MomentLayout::kCount] += count;
+      for (std::size_t part = 0; part < vectors; ++part) {
+        double* sum = sums + first + part * kLanes;
+        store(load(sum) + firsts[part], sum);
+        store(load(sum + stride) + seconds[part], sum + stride);
+      }
+    });
+    if constexpr (kHasProducts) {
+      MatrixProduct{weighted, 1, stride, room, claims.size(), stride}.add_to(sums + stride,
+                                                                             layout_.terms, true);
     }
   }
 

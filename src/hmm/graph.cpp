@@ -111,7 +111,7 @@ class Builder {
   }
 
   Stage dense_stage(std::size_t origin) {
-    Stage stage{.transposed = Buffer(graph_.width * graph_.width)};
+    Stage stage;
     pad_weights();
     for (std::size_t row = 0; row < graph_.width; ++row) {
       if (row < size_) stage.runs.push_back(fan_out(row, 0, size_, origin + row * size_));
@@ -119,10 +119,27 @@ class Builder {
         add_weight(Graph::kFixed);
       }
     }
-    for (std::size_t cell = 0; cell < size_ * size_; ++cell) {
-      stage.transposed[cell % size_ * graph_.width + cell / size_] = parameters_[origin + cell];
-    }
+    const std::size_t width = graph_.width;
+    const double* matrix = &graph_.weights[stage.runs[0].weight];
+    stage.strips = in_strips<kStripVectors>([=](auto i, auto j) { return matrix[i * width + j]; });
+    stage.transposed_strips =
+        in_strips<kStripVectors>([=](auto i, auto j) { return matrix[j * width + i]; });
+    stage.log_strips = in_strips<kStripVectors / 2>(
+        [=](auto i, auto j) { return std::log(matrix[i * width + j]); });
     return stage;
+  }
+
+  template <std::size_t Vectors, class Cell>
+  [[nodiscard]] Buffer in_strips(Cell cell) const {
+    Buffer strips(graph_.width * graph_.width);
+    double* next = strips.data();
+    for_each_strip<Vectors>(graph_.width, [&](std::size_t vectors, std::size_t first) {
+      for (std::size_t row = 0; row < graph_.width; ++row) {
+        for (std::size_t column = first; column < first + vectors * kLanes; ++column)
+          *next++ = cell(row, column);
+      }
+    });
+    return strips;
   }
 
   /// Adds the arcs of one row of transitions that are not zero.
@@ -328,7 +345,7 @@ double count_path(const Chain& chain, std::span<const std::uint16_t> path,
     std::size_t history = path[0];
     for (std::size_t frame = 1; frame < path.size(); ++frame) {
       visit(((inputs.empty() ? 0 : inputs[frame] * histories) + history) * size + path[frame]);
-      history = chain.order == 1 ? path[frame] : extend_history(history, path[frame], chain);
+      history = extend_history(history, path[frame], chain);
     }
   };
   double total = std::log(chain.start[path[0]] * (chain.end.empty() ? 1 : chain.end[path.back()]));
@@ -347,7 +364,8 @@ double joint_states(const Model& model) {
 
 std::size_t extend_history(std::size_t history, std::size_t state, const Chain& chain) {
   const std::size_t size = chain.states.size();
-  const std::size_t shorter = history_count(size, chain.order - 1);
+  std::size_t shorter = 0;
+  for (std::size_t length = 1; length < chain.order; ++length) shorter = (shorter + 1) * size;
   if (history < shorter) return (history + 1) * size + state;
   const std::size_t longest = (shorter + 1) * size - shorter;
   return shorter + ((history - shorter) * size + state) % longest;

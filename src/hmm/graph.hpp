@@ -20,12 +20,18 @@ struct Run {
   std::size_t weight;  ///< The first one's index in the graph.
 };
 
+/// How many vectors of a dense matrix's columns the recursions work on at once.
+constexpr std::size_t kStripVectors = 8;
+
 struct Stage {
   std::vector<Run> runs = {};
-  /// Set if the runs are the padded rows of one matrix: this is that matrix transposed.
-  Buffer transposed = {};
+  /// Set if the runs are the padded rows of one matrix. They are that matrix, its transpose and its
+  /// logs, strip after strip. Viterbi's strips are half as wide, since it also holds the sources.
+  Buffer strips = {};
+  Buffer transposed_strips = {};
+  Buffer log_strips = {};
 
-  [[nodiscard]] bool is_dense() const { return !transposed.empty(); }
+  [[nodiscard]] bool is_dense() const { return !strips.empty(); }
 };
 
 using Step = std::vector<Stage>;
@@ -41,6 +47,8 @@ struct Graph {
   [[nodiscard]] std::size_t first_unit(const Sequence& sequence, std::size_t frame) const {
     return sequence.inputs.empty() ? 0 : sequence.inputs[frame] * units_per_input;
   }
+  /// Whether every step is the same dense stage.
+  [[nodiscard]] bool is_dense() const { return steps.size() == 1 && steps[0][0].is_dense(); }
   /// Adds counts of arcs to those of the parameters that are their weights.
   void add_to_parameters(std::span<const double> arcs, std::span<double> parameters) const;
   /// Counts the durations of visits that outlast a sequence, given its last frame's posteriors.

@@ -1,10 +1,12 @@
 // Four doubles at a time, with the instructions chosen when the program runs.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <cstring>
 #include <new>
+#include <numbers>
 #include <vector>
 
 #ifdef __x86_64__
@@ -28,6 +30,13 @@ constexpr std::size_t padded(std::size_t count) { return (count + kLanes - 1) / 
   using Unaligned [[gnu::vector_size(sizeof(Lanes)), gnu::aligned(sizeof(double))]] = double;
   *reinterpret_cast<Unaligned*>(to) = lanes;
 }
+[[gnu::always_inline]] inline void store_indices(Lanes indices, std::uint16_t* to) {
+  using Words [[gnu::vector_size(kLanes * sizeof(std::int32_t))]] = std::int32_t;
+  using Halves [[gnu::vector_size(kLanes * sizeof(std::uint16_t)), gnu::aligned(2)]] =
+      std::uint16_t;
+  *reinterpret_cast<Halves*>(to) =
+      __builtin_convertvector(__builtin_convertvector(indices, Words), Halves);
+}
 [[gnu::always_inline]] inline Lanes larger(Lanes a, Lanes b) { return a > b ? a : b; }
 [[gnu::always_inline]] inline double sum_of(Lanes a) { return (a[0] + a[2]) + (a[1] + a[3]); }
 [[gnu::always_inline]] inline double largest_of(Lanes a) {
@@ -50,6 +59,30 @@ constexpr std::size_t padded(std::size_t count) { return (count + kLanes - 1) / 
   const LaneBits bits =
       reinterpret_cast<LaneBits>(series) + (reinterpret_cast<LaneBits>(twos) << 52);
   return x > -700.0 ? reinterpret_cast<Lanes>(bits) : Lanes{};
+}
+
+/// The natural log of a positive normal number, to 14 digits.
+[[gnu::always_inline]] inline Lanes logarithm(Lanes x) {
+  constexpr std::uint64_t kBias = 1023;
+  const auto bits = reinterpret_cast<LaneBits>(x);
+  const LaneBits exponent = reinterpret_cast<LaneBits>(x * std::numbers::sqrt2) >> 52;
+  const auto rest = reinterpret_cast<Lanes>(bits - ((exponent - kBias) << 52));
+  const Lanes twos =
+      reinterpret_cast<Lanes>(exponent | std::bit_cast<std::uint64_t>(0x1p52)) - (0x1p52 + kBias);
+  const Lanes ratio = (rest - 1.0) / (rest + 1.0);
+  Lanes series = {};
+  for (int odd = 17; odd > 0; odd -= 2) series = series * (ratio * ratio) + 2.0 / odd;
+  return twos * std::numbers::ln2 + series * ratio;
+}
+
+/// Calls `visit(vectors, first_column)` for strips that cover `width` columns, widest first.
+/// `vectors` is a compile-time constant.
+template <std::size_t Vectors, class Visitor>
+void for_each_strip(std::size_t width, Visitor visit, std::size_t first = 0) {
+  for (; first + Vectors * kLanes <= width; first += Vectors * kLanes) {
+    visit(std::integral_constant<std::size_t, Vectors>{}, first);
+  }
+  if constexpr (Vectors > 1) for_each_strip<Vectors / 2>(width, visit, first);
 }
 
 template <class T>

@@ -7,6 +7,7 @@
 #include <type_traits>
 
 #include "graph.hpp"
+#include "matrix_product.hpp"
 
 namespace cochlet::hmm {
 
@@ -54,22 +55,22 @@ struct Strip {
   struct Arithmetic {
     using Value = Lanes;
     static constexpr Lanes kZero = Numbers::kZero - Lanes{};
-    [[gnu::always_inline]] static Lanes times(Lanes a, Lanes b) {
+    template <class Factor>
+    [[gnu::always_inline]] static Lanes times(Factor a, Lanes b) {
       return kIsPlain<Numbers> ? a * b : a + b;
     }
     [[gnu::always_inline]] static Lanes plus(Lanes a, Lanes b) { return a + b; }
   };
-  using State = LaneBits;
+  using State = Lanes;
 
   struct Source {
+    Lanes spread_index;
     std::size_t index;
-    [[gnu::always_inline]] explicit operator LaneBits() const { return index + LaneBits{}; }
+    [[gnu::always_inline]] explicit operator Lanes() const { return spread_index; }
   };
   struct Previous {
     const double* values;
-    [[gnu::always_inline]] Lanes operator[](Source source) const {
-      return spread(values[source.index]);
-    }
+    double operator[](const Source& source) const { return values[source.index]; }
   };
   struct Row {
     static constexpr std::size_t first_target = 0;  // NOLINT(readability-identifier-naming)
@@ -83,39 +84,70 @@ struct Strip {
     }
   };
 
-  const double* columns;
-  std::size_t width;
+  const double* cells;
+  std::size_t first_row;
+  std::size_t last_row;
 
   static constexpr std::size_t states() { return Vectors; }
 
   template <class Visitor>
   void for_each_run(Visitor visit) const {
-    for (std::size_t row = 0; row < width; ++row) visit(Row{{row}, columns + row * width});
+    Lanes index = spread(static_cast<std::int32_t>(first_row));
+    for (std::size_t row = first_row; row < last_row; ++row, index += 1.0) {
+      visit(Row{{index, row}, cells + row * Vectors * kLanes});
+    }
   }
 };
 
-/// Calls `visit(strip, first_column)` for strips of at most `Vectors` that cover a square matrix.
-template <class Numbers, std::size_t Vectors, class Visitor>
-void for_each_strip(const double* matrix, std::size_t width, Visitor visit, std::size_t first = 0) {
-  for (; first + Vectors * kLanes <= width; first += Vectors * kLanes) {
-    visit(Strip<Numbers, Vectors>{matrix + first, width}, first);
+/// The most that one frame of plain arithmetic can lose of a value to underflow. Its inverse can
+/// also be summed over the longest trellis.
+constexpr double kMostLost = 1e-295;
+
+/// A row that a loop writes and, next time round, reads. If `Width` is known it stays in registers,
+/// so that a frame need not wait for memory.
+template <std::size_t Width>
+class Carried {
+ public:
+  explicit Carried(double* home) : home_(home) {
+    for (std::size_t at = 0; at < Width; at += kLanes) set(at, load(home_ + at));
   }
-  if constexpr (Vectors > 1) for_each_strip<Numbers, Vectors / 2>(matrix, width, visit, first);
-}
+
+  [[gnu::always_inline]] void set(std::size_t at, Lanes values) {
+    if constexpr (Width == 0) {
+      store(values, home_ + at);
+    } else {
+      copy_[at / kLanes] = values;
+    }
+  }
+  /// Brings the row's home up to date.
+  const double* settle() {
+    for (std::size_t at = 0; at < Width; at += kLanes) store(copy_[at / kLanes], home_ + at);
+    return home_;
+  }
+
+ private:
+  double* home_;
+  Lanes copy_[std::max<std::size_t>(Width / kLanes, 1)] = {};
+};
 
 /// A `Width` other than 0 promises that every step is one dense stage of that width.
 template <class Numbers, std::size_t Width = 0>
 class Stepper {
  public:
-  using Arithmetic = Numbers;
+  static constexpr std::size_t kWidth = Width;
 
   explicit Stepper(const Graph& graph)
-      : weights_(kIsPlain<Numbers> ? graph.weights.data() : graph.log_weights.data()),
+      : graph_(graph),
+        weights_(kIsPlain<Numbers> ? graph.weights.data() : graph.log_weights.data()),
         width_(graph.width),
         between_((graph.depth + 2) * graph.width),
         hops_(graph.depth * graph.width) {}
 
   [[nodiscard]] std::size_t width() const { return Width != 0 ? Width : width_; }
+
+  [[nodiscard]] const Step& step_into(const Sequence& sequence, std::size_t frame) const {
+    return Width != 0 ? graph_.steps[0] : graph_.step_into(sequence, frame);
+  }
 
   void sum(const Step& step, const double* previous, double* next) {
     const std::size_t last = last_stage(step);
@@ -123,7 +155,7 @@ class Stepper {
       double* after = index == last ? next : between(index);
       const Stage& stage = step[index];
       if (kIsPlain<Numbers> && is_dense(stage)) {
-        sum_dense(weights_ + stage.runs[0].weight, previous, after);
+        sum_dense(stage.strips.data(), previous, after);
       } else {
         sum_arcs(view(stage), previous, after);
       }
@@ -137,7 +169,7 @@ class Stepper {
       double* after = index == last ? next : between(index);
       std::uint16_t* from = index == last ? sources : &hops_[index * width()];
       if (is_dense(step[index])) {
-        best_dense(weights_ + step[index].runs[0].weight, previous, after, from);
+        best_dense(step[index].log_strips.data(), previous, after, from);
       } else {
         best_arcs(view(step[index]), previous, after, from);
       }
@@ -154,29 +186,60 @@ class Stepper {
   /// shares to `counts`, unless that is null.
   void smooth(const Step& step, double* filtered, const double* later, double* counts) {
     const std::size_t last = last_stage(step);
-    Lanes small[2][std::max<std::size_t>(Width / kLanes, 1)];
-    double* ratios = Width != 0 ? reinterpret_cast<double*>(small[0]) : between(last);
-    double* pulled = Width != 0 ? reinterpret_cast<double*>(small[1]) : between(last + 1);
+    double* ratios = between(last);
+    double* pulled = between(last + 1);
     sum(step, filtered, ratios);
-    for (std::size_t state = 0; state < width(); state += kLanes) {
-      const Lanes predicted = load(ratios + state);
-      const Lanes ratio = kIsPlain<Numbers> ? load(later + state) * (1.0 / predicted)
-                                            : load(later + state) - predicted;
-      const double least = kIsPlain<Numbers> ? std::numeric_limits<double>::min() : Logs::kZero;
-      store(predicted > least ? ratio : spread(Numbers::kZero), ratios + state);
-    }
+    to_ratios(ratios, later);
     for (std::size_t index = last + 1; index-- > 0;) {
       const Stage& stage = step[index];
       if (counts != nullptr)
         count(stage, index == 0 ? filtered : between(index - 1), ratios, counts);
       if (kIsPlain<Numbers> && is_dense(stage)) {
-        sum_dense(stage.transposed.data(), ratios, pulled);
+        sum_dense(stage.transposed_strips.data(), ratios, pulled);
       } else {
         sum_arcs_backward(view(stage), ratios, pulled);
       }
       std::swap(ratios, pulled);
     }
     multiply(filtered, ratios, filtered);
+  }
+
+  /// `smooth` over a whole lattice, from its last row, where every step is this dense stage. Only
+  /// the pull backwards must wait for the frame after: the rest is matrix products over blocks.
+  void smooth_all(const Stage& stage, double* lattice, std::size_t frames, double* counts) const {
+    constexpr std::size_t kBlock = 32;
+    const double* matrix = weights_ + stage.runs[0].weight;
+    Buffer ratios(kBlock * width());
+    Buffer filtered(counts == nullptr ? 0 : ratios.size());
+    Buffer pairs(counts == nullptr ? 0 : width() * width());
+    Buffer pulled(width());
+    Buffer last(lattice + (frames - 1) * width(), lattice + frames * width());
+    Carried<Width> later(last.data());
+    const double* transposed = stage.transposed_strips.data();
+    for (std::size_t end = frames - 1; end > 0;) {
+      const std::size_t count = std::min(kBlock, end);
+      end -= count;
+      double* rows = lattice + end * width();
+      if (counts != nullptr) std::copy_n(rows, count * width(), filtered.data());
+      std::fill_n(ratios.data(), count * width(), 0);
+      MatrixProduct{rows, width(), 1, matrix, width(), width()}.add_to(ratios.data(), count);
+      for (std::size_t at = count * width(); at > 0;) {
+        at -= width();
+        double* shares = &ratios[at];
+        to_ratios(shares, later.settle());
+        sum_dense(transposed, shares, pulled.data());
+        for (std::size_t state = 0; state < width(); state += kLanes) {
+          const Lanes posterior = load(rows + at + state) * load(&pulled[state]);
+          later.set(state, posterior);
+          store(posterior, rows + at + state);
+        }
+      }
+      if (counts == nullptr) continue;
+      MatrixProduct{filtered.data(), 1, width(), ratios.data(), count, width()}.add_to(pairs.data(),
+                                                                                       width());
+    }
+    for (std::size_t arc = 0; arc < pairs.size(); ++arc)
+      counts[stage.runs[0].weight + arc] += matrix[arc] * pairs[arc];
   }
 
   /// The backward recursion, in place.
@@ -202,43 +265,53 @@ class Stepper {
     return {stage, weights_, width()};
   }
 
-  void sum_dense(const double* matrix, const double* previous, double* next) const {
-    for_each_strip<Numbers, 8>(matrix, width(), [=]<class Part>(Part strip, std::size_t first) {
-      Lanes sums[Part::states()];
-      sum_arcs(strip, typename Part::Previous{previous}, sums);
-      for (std::size_t at = 0; at < Part::states(); ++at)
-        store(sums[at], next + first + at * kLanes);
+  // A narrow strip would wait on each row in turn, so its rows are taken in two halves.
+  static constexpr bool is_narrow(std::size_t vectors) { return vectors <= 2; }
+
+  void sum_dense(const double* strips, const double* previous, double* next) const {
+    for_each_strip<kStripVectors>(width(), [=, rows = width()](auto vectors, std::size_t first) {
+      using Part = Strip<Numbers, vectors>;
+      const std::size_t half = is_narrow(vectors) ? rows / 2 : rows;
+      Lanes sums[2][vectors];
+      sum_arcs(Part{strips + first * rows, 0, half}, typename Part::Previous{previous}, sums[0]);
+      sum_arcs(Part{strips + first * rows, half, rows}, typename Part::Previous{previous}, sums[1]);
+      for (std::size_t at = 0; at < vectors; ++at)
+        store(sums[0][at] + sums[1][at], next + first + at * kLanes);
     });
   }
 
-  void best_dense(const double* matrix, const double* previous, double* next,
+  void best_dense(const double* strips, const double* previous, double* next,
                   std::uint16_t* sources) const {
-    for_each_strip<Numbers, 4>(matrix, width(), [=]<class Part>(Part strip, std::size_t first) {
-      Lanes best[Part::states()];
-      LaneBits from[Part::states()];
-      best_arcs(strip, typename Part::Previous{previous}, best, from);
-      for (std::size_t at = 0; at < Part::states(); ++at) {
-        using Narrow [[gnu::vector_size(kLanes * sizeof(std::uint16_t))]] = std::uint16_t;
-        const Narrow narrow = __builtin_convertvector(from[at], Narrow);
-        store(best[at], next + first + at * kLanes);
-        std::memcpy(sources + first + at * kLanes, &narrow, sizeof narrow);
-      }
-    });
+    for_each_strip<kStripVectors / 2>(
+        width(), [=, rows = width()](auto vectors, std::size_t first) {
+          using Part = Strip<Numbers, vectors>;
+          const std::size_t half = is_narrow(vectors) ? rows / 2 : rows;
+          Lanes best[2][vectors];
+          Lanes from[2][vectors];
+          best_arcs(Part{strips + first * rows, 0, half}, typename Part::Previous{previous},
+                    best[0], from[0]);
+          best_arcs(Part{strips + first * rows, half, rows}, typename Part::Previous{previous},
+                    best[1], from[1]);
+          for (std::size_t at = 0; at < vectors; ++at) {
+            store(larger(best[0][at], best[1][at]), next + first + at * kLanes);
+            store_indices(best[1][at] > best[0][at] ? from[1][at] : from[0][at],
+                          sources + first + at * kLanes);
+          }
+        });
+  }
+
+  /// Turns predicted values into the posterior for each unit of them.
+  void to_ratios(double* predicted, const double* later) const {
+    const double least = kIsPlain<Numbers> ? kMostLost : Logs::kZero;
+    for (std::size_t state = 0; state < width(); state += kLanes) {
+      const Lanes prior = load(predicted + state);
+      const Lanes inverse =
+          prior > least ? (kIsPlain<Numbers> ? 1.0 / prior : -prior) : spread(Numbers::kZero);
+      store(Strip<Numbers, 1>::Arithmetic::times(inverse, load(later + state)), predicted + state);
+    }
   }
 
   void count(const Stage& stage, const double* before, const double* ratios, double* counts) const {
-    if (kIsPlain<Numbers> && is_dense(stage)) {
-      const double* weights = weights_ + stage.runs[0].weight;
-      double* sums = counts + stage.runs[0].weight;
-      for (std::size_t row = 0; row < width(); ++row, weights += width(), sums += width()) {
-        const double source = before[row];
-        if (Width == 0 && source == 0) continue;
-        for (std::size_t to = 0; to < width(); to += kLanes) {
-          store(load(sums + to) + source * load(weights + to) * load(ratios + to), sums + to);
-        }
-      }
-      return;
-    }
     view(stage).for_each_run([&]<std::size_t SourceStep, std::size_t WeightStep>(
                                  const ArcRun<double, SourceStep, WeightStep> run) {
       double* __restrict sums = counts + (run.weights - weights_);
@@ -250,6 +323,7 @@ class Stepper {
     });
   }
 
+  const Graph& graph_;
   const double* weights_;
   std::size_t width_;
   Buffer between_;
