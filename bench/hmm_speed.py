@@ -9,6 +9,7 @@ os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import argparse
 import copy
+import ctypes
 import json
 import math
 import resource
@@ -30,7 +31,7 @@ LENGTH = 1000
 TABLE: dict[str, tuple[dict[str, Any], int]] = {
     "diagonal, 8 states": ({"kind": "diag", "states": 8}, 20),
     "diagonal, 32": ({"kind": "diag", "states": 32}, 10),
-    "diagonal, 128": ({"kind": "diag", "states": 128}, 5),
+    "diagonal, 128": ({"kind": "diag", "states": 128}, 8),
     "full, 32": ({"kind": "full", "states": 32}, 10),
     "4 mixtures, 16": ({"kind": "diag", "states": 16, "components": 4}, 10),
     "categorical, 4": ({"kind": "categorical", "states": 4}, 200),
@@ -79,7 +80,7 @@ def compare_library(repeats: int, folder: Path) -> None:
     ratios = []
     for name, (shape, sequences) in TABLE.items():
         ratios += compare(name, random_model(**shape), sequences, repeats, folder)
-    compare("left to right, 128", random_model(**LEFT_TO_RIGHT), 5, repeats, folder)
+    compare("left to right, 128", random_model(**LEFT_TO_RIGHT), 8, repeats, folder)
     mean = statistics.geometric_mean(ratios)
     print(f"\nWithout the last row: geometric mean {mean:.1f}x, least {min(ratios):.1f}x\n")
 
@@ -114,11 +115,19 @@ def compare_command_line(folder: Path) -> None:
         print(f"| {command} | {tenth:.3f} | {whole:.3f} | {theirs:.3f} | {theirs / whole:.1f}x |")
 
 
+def keep_freed_memory() -> None:
+    """Otherwise hmmlearn spends up to half its time on page faults for NumPy's temporary arrays."""
+    trim_threshold, mmap_max = -1, -4
+    ctypes.CDLL(None).mallopt(trim_threshold, 2**31 - 1)
+    ctypes.CDLL(None).mallopt(mmap_max, 0)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", default=["library", "csv"])
     parser.add_argument("--repeats", type=int, default=3, help="of which the quickest counts")
     arguments = parser.parse_args()
+    keep_freed_memory()
     with tempfile.TemporaryDirectory() as folder:
         if "library" in arguments.parts:
             compare_library(arguments.repeats, Path(folder))

@@ -48,6 +48,8 @@ if(COCHLET_PROGRAM)
   target_compile_definitions(host_tests PRIVATE COCHLET_PROGRAM="$<TARGET_FILE:cochlet_program>")
   add_dependencies(host_tests cochlet_program)
 
+  add_subdirectory(hmm)
+
   add_test(NAME corpus_tests COMMAND sh -c [[test -d "$COCHLET_CORPUS" || exit 77; exec "$0" "$1"]]
            $<TARGET_FILE:host_tests> "[corpus]")
   set_tests_properties(corpus_tests PROPERTIES SKIP_RETURN_CODE 77)

@@ -1,10 +1,11 @@
 #include "table.hpp"
 
 #include <csv.h>
+#include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
+
 #include <cstring>
 #include <utility>
 
@@ -20,12 +21,22 @@ void delete_parser(csv_parser* parser) {
   delete parser;
 }
 
-std::optional<double> to_number(std::string_view text) {
+bool to_number(std::string_view text, double& value) {
   if (text.starts_with('+')) text.remove_prefix(1);
-  double value = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (error != std::errc{} || end != text.data() + text.size()) return std::nullopt;
-  return value;
+  const auto [end, error] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc{} && end == text.data() + text.size();
+}
+
+/// Not a loop over letters, since the library's search is many times faster.
+std::size_t line_length(std::string_view text) {
+  constexpr std::size_t kStretch = 256;
+  for (std::size_t first = 0; first < text.size(); first += kStretch) {
+    const std::string_view stretch = text.substr(first, kStretch);
+    const std::size_t feed = stretch.find('\n');
+    const std::size_t end = std::min(feed, stretch.substr(0, feed).find('\r'));
+    if (end != std::string_view::npos) return first + end;
+  }
+  return text.size();
 }
 
 }  // namespace
@@ -52,7 +63,7 @@ std::optional<std::string_view> TableReader::next_line() {
     if (!unread_.empty() && std::exchange(after_return_, false) && unread_.front() == '\n') {
       unread_.remove_prefix(1);
     }
-    const std::size_t length = std::ranges::find_if(unread_, ends_line) - unread_.begin();
+    const std::size_t length = line_length(unread_);
     if (length < unread_.size()) {
       ++line_;
       after_return_ = unread_[length] == '\r';
@@ -71,10 +82,22 @@ std::optional<std::string_view> TableReader::next_line() {
   }
 }
 
-void TableReader::parse(std::string_view line) {
-  for (const char separator : {'\t', ';', ','}) {
-    if (separator_ == 0 && line.find(separator) != std::string_view::npos) separator_ = separator;
+// Without quotes there is nothing to parse, and a large table of numbers reads three times as fast.
+void TableReader::split(std::string_view line) {
+  const char separator = separator_ == 0 ? ',' : separator_;
+  const auto is_space = [](char letter) { return letter == ' ' || letter == '\t'; };
+  for (std::size_t first = 0; first <= line.size();) {
+    std::size_t last = std::min(line.find(separator, first), line.size());
+    const std::size_t next = last + 1;
+    while (first < last && is_space(line[first])) ++first;
+    while (first < last && is_space(line[last - 1])) --last;
+    fields_.emplace_back(line.data() + first, last - first);
+    first = next;
   }
+  while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
+}
+
+void TableReader::parse(std::string_view line) {
   csv_set_delim(parser_.get(), separator_ == 0 ? ',' : separator_);
   const auto on_field = [](void* text, std::size_t size, void* user) {
     auto& self = *static_cast<TableReader*>(user);
@@ -102,6 +125,14 @@ bool TableReader::next() {
     }
     const bool blank = line->find_first_not_of(" \t") == std::string_view::npos;
     if (row_ended_ && (blank || line->starts_with("# ") || line == "#")) continue;
+    for (const char separator : {'\t', ';', ','}) {
+      if (separator_ == 0 && line->find(separator) != std::string_view::npos) separator_ = separator;
+    }
+    if (row_ended_ && line->find('"') == std::string_view::npos) {
+      split(*line);
+      if (fields_.empty()) continue;
+      return true;
+    }
     parse(*line);
     if (!row_ended_) continue;
     for (std::size_t start = 0, column = 0; start < row_.size(); start = field_ends_[column++]) {
@@ -114,13 +145,13 @@ bool TableReader::next() {
   return false;
 }
 
-std::optional<double> TableReader::number(std::size_t column) const {
-  if (column >= fields_.size()) return std::nullopt;
-  const std::optional<double> value = to_number(fields_[column]);
-  if (value || separator_ == ',') return value;
+bool TableReader::read_number(std::size_t column, double& value) const {
+  if (column >= fields_.size()) return false;
+  if (to_number(fields_[column], value)) return true;
+  if (separator_ == ',') return false;
   std::string text{fields_[column]};
   std::ranges::replace(text, ',', '.');
-  return to_number(text);
+  return to_number(text, value);
 }
 
 }  // namespace cochlet::host

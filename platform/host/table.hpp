@@ -27,7 +27,10 @@ class TableReader {
   /// Without the spaces around them, or empty ones at the end. They last until `next`.
   [[nodiscard]] const std::vector<std::string_view>& fields() const { return fields_; }
   /// A field as a number, with a decimal point or, where commas do not separate, a decimal comma.
-  [[nodiscard]] std::optional<double> number(std::size_t column) const;
+  [[nodiscard]] std::optional<double> number(std::size_t column) const {
+    double value = 0;
+    return read_number(column, value) ? std::optional(value) : std::nullopt;
+  }
 
   /// Whether `next` may have to wait for a pipe. That is the time to flush any output.
   [[nodiscard]] bool would_wait() const;
@@ -37,7 +40,9 @@ class TableReader {
 
  private:
   std::optional<std::string_view> next_line();
+  void split(std::string_view line);
   void parse(std::string_view line);
+  bool read_number(std::size_t column, double& value) const;
 
   Input input_;
   std::unique_ptr<csv_parser, void (*)(csv_parser*)> parser_;

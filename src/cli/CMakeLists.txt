@@ -13,6 +13,8 @@ target_link_libraries(cochlet_cli PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_j
 target_include_directories(cochlet_cli SYSTEM PRIVATE ${COCHLET_ASIO})
 set_source_files_properties(command.cpp serve/wyoming.cpp PROPERTIES COMPILE_OPTIONS -O1
                             COMPILE_DEFINITIONS COCHLET_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(hmm/arguments.cpp hmm/blueprint.cpp hmm/diagram.cpp hmm/figure.cpp
+                            hmm/fit.cpp hmm/header.cpp PROPERTIES COMPILE_OPTIONS -O1)
 cochlet_warn(cochlet_cli)
 
 add_executable(cochlet_program main.cpp)

@@ -26,7 +26,7 @@ double to_probability(double value) {
 template <class Numbers>
 struct StageView {
   using Arithmetic = Numbers;
-  using State = std::uint16_t;
+  using State = std::uint64_t;  ///< As wide as a value, so that the two vectorise together.
 
   const Stage& stage;
   const double* weights;
@@ -141,7 +141,7 @@ class Stepper {
         weights_(kIsPlain<Numbers> ? graph.weights.data() : graph.log_weights.data()),
         width_(graph.width),
         between_((graph.depth + 2) * graph.width),
-        hops_(graph.depth * graph.width) {}
+        hops_(graph.depth * graph.width), wide_sources_(graph.width) {}
 
   [[nodiscard]] std::size_t width() const { return Width != 0 ? Width : width_; }
 
@@ -171,7 +171,8 @@ class Stepper {
       if (is_dense(step[index])) {
         best_dense(step[index].log_strips.data(), previous, after, from);
       } else {
-        best_arcs(view(step[index]), previous, after, from);
+        best_arcs(view(step[index]), previous, after, wide_sources_.data());
+        std::ranges::transform(wide_sources_, from, [](std::uint64_t source) { return static_cast<std::uint16_t>(source); });
       }
       previous = after;
     }
@@ -328,6 +329,7 @@ class Stepper {
   std::size_t width_;
   Buffer between_;
   std::vector<std::uint16_t> hops_;
+  std::vector<std::uint64_t> wide_sources_;
 };
 
 /// Certainty in state 0, where the opening step begins.

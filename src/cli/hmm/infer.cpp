@@ -17,6 +17,7 @@ struct InferOptions {
   std::optional<std::size_t> lag;
   std::string predict;
   bool each = false;
+  bool best_path = false;
 };
 
 class Run {
@@ -33,7 +34,7 @@ class Run {
   void score() {
     double total = 0;
     for_each_sequence([&](const hmm::Sequence& sequence) {
-      const double log_likelihood = inference_.log_likelihood(sequence);
+      const double log_likelihood = options_.best_path ? inference_.viterbi(sequence).log_probability : inference_.log_likelihood(sequence);
       if (std::isinf(log_likelihood) && !std::isinf(total)) {
         report(host::FileError(options_.table, why_impossible(sequence)).what());
       }
@@ -41,7 +42,7 @@ class Run {
       if (options_.each) print_now(fmt::format("{}\n", log_likelihood));
     });
     if (!options_.each) print_now(fmt::format("{}\n", total));
-    if (!inference_.is_exact()) report("this is a variational lower bound");
+    if (!inference_.is_exact() && !options_.best_path) report("this is a variational lower bound");
   }
 
   void filter() {
@@ -205,6 +206,7 @@ void add_hmm_inference(Command& parent) {
   auto [score, scoring] =
       declare(parent, "score", "Print the natural log of the likelihood", &Run::score);
   score.flag("--each", &scoring.each, "A line for each sequence, not their sum");
+  score.flag("--best-path", &scoring.best_path, "Of the likeliest path alone, not of all paths");
   auto [filter, filtering] =
       declare(parent, "filter", "Print P(state | the rows so far), row by row", &Run::filter);
   filter.option("--predict", "", &filtering.predict, "Print what comes next instead")

@@ -293,20 +293,13 @@ std::string_view ObservationReader::field(std::size_t column) const {
 }
 
 double ObservationReader::number(std::size_t column) const {
-  std::optional<double> value;
-  if (ahead_.empty()) {
-    value = table_.number(column);
-  } else if (column < ahead_[0].numbers.size()) {
-    value = ahead_[0].numbers[column];
-  }
+  const auto saved = [&] { return column < ahead_[0].numbers.size() ? ahead_[0].numbers[column].value_or(NAN) : NAN; };
+  const double value = ahead_.empty() ? table_.number(column).value_or(NAN) : saved();
   const bool is_share = schema_.kind == Schema::kProbabilities;
-  if (value && (is_share ? *value >= 0 && *value <= 1.001 : std::abs(*value) <= hmm::kMaxMagnitude))
-    return *value;
+  if (is_share ? value >= 0 && value <= 1.001 : std::abs(value) <= hmm::kMaxMagnitude) return value;
   if (field(column).empty()) throw error(fmt::format("column {} is empty", column + 1));
   throw error(fmt::format("column {}: {} is not a {}", column + 1, shown(field(column)),
-                          is_share ? "probability"
-                          : value  ? "finite number"
-                                   : "number"));
+                          is_share ? "probability" : std::isnan(value) ? "number" : "number below 1e100"));
 }
 
 std::size_t ObservationReader::name(Names& names, std::size_t column, std::string_view what) const {
