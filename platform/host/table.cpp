@@ -126,7 +126,8 @@ bool TableReader::next() {
     const bool blank = line->find_first_not_of(" \t") == std::string_view::npos;
     if (row_ended_ && (blank || line->starts_with("# ") || line == "#")) continue;
     for (const char separator : {'\t', ';', ','}) {
-      if (separator_ == 0 && line->find(separator) != std::string_view::npos) separator_ = separator;
+      if (separator_ == 0 && line->find(separator) != std::string_view::npos)
+        separator_ = separator;
     }
     if (row_ended_ && line->find('"') == std::string_view::npos) {
       split(*line);

@@ -5,6 +5,7 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 # The host's half of the HMM library. It knows nothing of audio.
 add_library(cochlet_hmm STATIC
+  beam_search.cpp
   discriminate.cpp
   emitter.cpp
   engine.cpp

@@ -154,10 +154,10 @@ std::vector<double> discriminate(std::span<Model> classes,
   Verdict verdict = judge(classes, trainings[0], truths, scale);
   if (verdict.objective == kNever) throw Error("a model cannot produce one of its own examples");
 
-  constexpr double kLeastDamping = 1;
+  constexpr double kLeastDamping = 1.0 / 64;
   constexpr double kMostDamping = 1e6;
   std::vector<double> objectives = {verdict.objective};
-  double damping = 2 * kLeastDamping;
+  double damping = 2;
   while (objectives.size() <= options.iterations) {
     std::vector<std::pair<Statistics, Statistics>> sums;
     for (std::size_t index = 0; index < classes.size(); ++index) {

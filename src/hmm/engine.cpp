@@ -152,7 +152,7 @@ double* log_forward(const Engine& engine, const Sequence& sequence, double* rows
     const double* scores = scorer.log_scores(block);
     for (std::size_t frame = block.first; frame < block.first + block.count; ++frame) {
       if (frame > 0) {
-        stepper.sum(graph.step_into(sequence, frame), rows, prior.data());
+        vectorised([&] { stepper.sum(graph.step_into(sequence, frame), rows, prior.data()); });
         rows += stride;
       }
       stepper.multiply(prior.data(), scores + (frame - block.first) * graph.width, rows);
@@ -258,9 +258,11 @@ double Engine::smooth(const Sequence& sequence, Matrix& lattice, double* arc_cou
   const double result = end_logs(graph_, log_forward(*this, sequence, rows, graph_.width));
   if (result == kNever) return kNever;
   Stepper<Logs> stepper(graph_);
-  smooth_lattice(stepper, graph_, sequence, rows, arc_counts);
+  vectorised([&] { smooth_lattice(stepper, graph_, sequence, rows, arc_counts); });
   count_opening<Logs>(graph_, rows, arc_counts);
-  for (double& value : lattice.values) value = std::exp(value);
+  vectorised([&] {
+    for (double& value : lattice.values) value = exponential(value);
+  });
   return result;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "beam_search.hpp"
 #include "gaussian.hpp"
 #include "linear_algebra.hpp"
 
@@ -40,31 +41,21 @@ class ChainwiseEngine::Search {
         random_(engine.approximation_.seed),
         chains_(engine.parts_.size()) {
     check_trellis(sequence.size(), std::get<Gaussian>(engine.model_.emission).means.rows());
+    // With little noise, no one chain can leave a wrong explanation, so the first must be good.
+    const States guess = beam_search(engine.parts_, residual_.frames, sequence.labels);
     for (std::size_t index = 0; index < chains_.size(); ++index) {
-      const std::size_t states = means_of(engine.parts_[index]).rows();
-      chains_[index].shares =
-          Matrix::filled(sequence.size(), states, 1 / static_cast<double>(states));
+      Matrix& shares = chains_[index].shares;
+      shares = Matrix::filled(sequence.size(), means_of(engine.parts_[index]).rows());
+      for (std::size_t frame = 0; frame < sequence.size(); ++frame)
+        shares[frame][guess[frame * chains_.size() + index]] = 1;
       explain(index, -1);
-    }
-  }
-
-  /// With little noise, the first chain to claim a change would keep it. So the noise starts as
-  /// large as what is unexplained, and shrinks.
-  void anneal() {
-    constexpr double kCooling = 0.7;
-    constexpr double kHottest = 1e12;
-    double variance = std::min(
-        squared_residual() / static_cast<double>(residual_.frames.values.size()), kHottest);
-    while (variance > 1) {
-      sweep(engine_.engines_at(variance), kAverage, nullptr);
-      variance *= kCooling;
     }
   }
 
   double converge(Move move) {
     double before = kNever;
     for (std::size_t sweeps = 1;; ++sweeps) {
-      const double after = sweep(engine_.engines_, move, nullptr);
+      const double after = sweep(move, nullptr);
       const bool gained = after - before > 1e-7 * static_cast<double>(sequence_.size());
       if (!gained || sweeps >= engine_.approximation_.sweeps) return after;
       before = after;
@@ -72,7 +63,7 @@ class ChainwiseEngine::Search {
   }
 
   /// Returns the expected log-probability of the states and the frames, plus the states' entropy.
-  double sweep(const std::vector<Engine>& engines, Move move, double* counts) {
+  double sweep(Move move, double* counts) {
     double total = engine_.log_peak_ * static_cast<double>(sequence_.size());
     for (std::size_t index = 0; index < chains_.size() && total != kNever; ++index) {
       const Chain& chain = engine_.parts_[index].chains[0];
@@ -84,8 +75,8 @@ class ChainwiseEngine::Search {
       for (std::size_t at = index; at < sequence_.labels.size(); at += chains_.size()) {
         residual_.labels.push_back(sequence_.labels[at]);
       }
-      total += move == kAverage ? average(index, engines[index], own)
-                                : follow(index, engines[index], move, own);
+      total += move == kAverage ? average(index, engine_.engines_[index], own)
+                                : follow(index, engine_.engines_[index], move, own);
     }
     return total - squared_residual() / 2;
   }
@@ -173,35 +164,22 @@ ChainwiseEngine::ChainwiseEngine(const Model& model, const Approximation& approx
     std::copy_n(next, part.means.values.size(), part.means.values.begin());
     next += std::ssize(part.means.values);
     parts_.push_back({{chain}, std::move(part)});
+    engines_.emplace_back(parts_.back());
   }
-  engines_ = engines_at(1);
-}
-
-std::vector<Engine> ChainwiseEngine::engines_at(double variance) const {
-  std::vector<Engine> engines;
-  for (Model part : parts_) {
-    std::ranges::fill(std::get<Gaussian>(part.emission).variances.values, variance);
-    engines.emplace_back(part);
-  }
-  return engines;
 }
 
 double ChainwiseEngine::log_likelihood(const Sequence& sequence) const {
-  Search search(*this, sequence);
-  search.anneal();
-  return search.converge(Search::kAverage);
+  return Search(*this, sequence).converge(Search::kAverage);
 }
 
 double ChainwiseEngine::smooth(const Sequence& sequence, Matrix* posteriors,
                                Statistics* statistics) const {
   Search search(*this, sequence);
-  search.anneal();
   if (search.converge(Search::kAverage) == kNever) return kNever;
   const bool is_gibbs = approximation_.method == Approximation::kGibbs;
   const std::size_t sweeps = is_gibbs ? std::max<std::size_t>(approximation_.sweeps, 1) : 1;
   const Search::Move move = is_gibbs ? Search::kDraw : Search::kAverage;
-  for (std::size_t sweep = 0; is_gibbs && sweep <= sweeps / 5; ++sweep)
-    search.sweep(engines_, move, nullptr);
+  for (std::size_t sweep = 0; is_gibbs && sweep <= sweeps / 5; ++sweep) search.sweep(move, nullptr);
 
   const double weight = 1 / static_cast<double>(sweeps);
   if (posteriors != nullptr) {
@@ -211,7 +189,7 @@ double ChainwiseEngine::smooth(const Sequence& sequence, Matrix* posteriors,
   std::vector<double> shares;
   double total = 0;
   for (std::size_t sweep = 0; sweep < sweeps; ++sweep) {
-    total += search.sweep(engines_, move, sums.counts.data());
+    total += search.sweep(move, sums.counts.data());
     for (std::size_t frame = 0; frame < sequence.size(); ++frame) {
       search.shares_at(frame, shares);
       if (posteriors != nullptr) add_scaled((*posteriors)[frame], shares, weight);
@@ -225,11 +203,10 @@ double ChainwiseEngine::smooth(const Sequence& sequence, Matrix* posteriors,
 
 Path ChainwiseEngine::decode(const Sequence& sequence) const {
   Search search(*this, sequence);
-  search.anneal();
   if (search.converge(Search::kAverage) == kNever) return {{}, kNever};
   for (std::size_t sweep = 0;
        approximation_.method == Approximation::kGibbs && sweep < approximation_.sweeps; ++sweep) {
-    search.sweep(engines_, Search::kDraw, nullptr);
+    search.sweep(Search::kDraw, nullptr);
   }
   const double log_probability = search.converge(Search::kBest);
   return {search.path(), log_probability};

@@ -43,8 +43,6 @@ class ChainwiseEngine {
  private:
   class Search;
 
-  [[nodiscard]] std::vector<Engine> engines_at(double variance) const;
-
   const Model& model_;
   Approximation approximation_;
   Matrix whitening_;          // Frames times this have noise of unit variance.

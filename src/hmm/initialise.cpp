@@ -72,6 +72,14 @@ void refine(Matrix& centres, const Matrix& points) {
   }
 }
 
+Matrix cluster(const Matrix& points, std::size_t count, Random& random) {
+  Matrix centres;
+  append_row(centres, points[0]);
+  add_centres(centres, count, points, random);
+  refine(centres, points);
+  return centres;
+}
+
 class Initialiser {
  public:
   Initialiser(Model& model, const Training& training, Random& random, std::size_t attempt)
@@ -112,14 +120,16 @@ class Initialiser {
 
   void operator()(Gaussian& gaussian) {
     spread_over_data(gaussian);
-    if (model_.chains.size() > 1) return share_jumps(gaussian);
+    if (model_.chains.size() > 1) {
+      attempt_ % 2 == 0 ? share_jumps(gaussian) : share_levels(gaussian);
+      for (double& variance : gaussian.variances.values)
+        variance /= training_.floors.empty() ? 1 : 10;
+      return;
+    }
     // Regimes may differ in how they move and not in where they are, so every other attempt of an
     // autoregressive model deals out stretches of time instead.
     if (!is_ordered_ && (gaussian.lags() == 0 || attempt_ % 2 == 0)) {
-      const Matrix points = draw_points(false);
-      append_row(centres_, points[0]);
-      add_centres(centres_, units_, points, random_);
-      refine(centres_, points);
+      centres_ = cluster(draw_points(false), units_, random_);
     }
     // A variance from a few frames would claim them for good.
     std::vector<double> floors = training_.floors;
@@ -199,8 +209,27 @@ class Initialiser {
         }
       }
     }
-    if (training_.floors.empty()) return;
-    for (double& variance : gaussian.variances.values) variance /= 10;
+  }
+
+  // Failing that, each chain in turn clusters what those before have left of the frames.
+  void share_levels(Gaussian& gaussian) {
+    Matrix points = draw_points(false);
+    std::vector<Matrix> centres(model_.chains.size());
+    for (std::size_t turn = 0; turn < centres.size(); ++turn) {
+      const std::size_t chain = (turn + attempt_ / 2) % centres.size();
+      centres[chain] = cluster(points, model_.chains[chain].states.size(), random_);
+      for (std::size_t point = 0; point < points.rows(); ++point) {
+        add_scaled(points[point], centres[chain][nearest(centres[chain], points[point])], -1);
+      }
+    }
+    gaussian.means.values.clear();
+    for (const Matrix& own : centres) {
+      for (std::size_t cell = 0; cell < own.values.size(); ++cell) {
+        const std::size_t i = cell % own.columns;
+        gaussian.means.values.push_back(own.values[cell] * deviations_[i] +
+                                        (&own == centres.data() ? training_.means[i] : 0));
+      }
+    }
   }
 
   std::vector<double> assigned_statistics() {

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <new>
 #include <numbers>
+#include <type_traits>
 #include <vector>
 
 #ifdef __x86_64__
@@ -43,34 +44,47 @@ constexpr std::size_t padded(std::size_t count) { return (count + kLanes - 1) / 
   return std::max(std::max(a[0], a[2]), std::max(a[1], a[3]));
 }
 
-/// e^x for x <= 0, to 14 digits. It is zero below e^-700.
-[[gnu::always_inline]] inline Lanes exponential(Lanes x) {
+// These take one double or a vector of them, and have no branches, so loops of them vectorise.
+
+template <class Real>
+[[gnu::always_inline]] inline auto bits_of(Real value) {
+  using Bits = std::conditional_t<sizeof(Real) == sizeof(double), std::uint64_t, LaneBits>;
+  return __builtin_bit_cast(Bits, value);
+}
+template <class Real, class Bits>
+[[gnu::always_inline]] inline Real from_bits(Bits bits) {
+  return __builtin_bit_cast(Real, bits);
+}
+
+/// e^x for x below 700, to 14 digits. It is zero below e^-700, and for NaN.
+template <class Real>
+[[gnu::always_inline]] inline Real exponential(Real x) {
   constexpr double kRounder = 0x1.8p52;
-  const Lanes twos = x * 1.4426950408889634 + kRounder;
-  const Lanes rest = x - (twos - kRounder) * 0.6931471805599453;
+  const Real twos = x * 1.4426950408889634 + kRounder;
+  const Real rest = x - (twos - kRounder) * 0.6931471805599453;
   // Taylor's series in pairs of terms, whose products do not wait for each other.
-  const Lanes square = rest * rest;
-  const Lanes fourth = square * square;
-  const Lanes low = (1.0 + rest) + square * (1.0 / 2 + rest * (1.0 / 6));
-  const Lanes middle = (1.0 / 24 + rest * (1.0 / 120)) + square * (1.0 / 720 + rest * (1.0 / 5040));
-  const Lanes high =
+  const Real square = rest * rest;
+  const Real fourth = square * square;
+  const Real low = (1.0 + rest) + square * (1.0 / 2 + rest * (1.0 / 6));
+  const Real middle = (1.0 / 24 + rest * (1.0 / 120)) + square * (1.0 / 720 + rest * (1.0 / 5040));
+  const Real high =
       (1.0 / 40320 + rest * (1.0 / 362880)) + square * (1.0 / 3628800 + rest * (1.0 / 39916800));
-  const Lanes series = low + fourth * (middle + fourth * high);
-  const LaneBits bits =
-      reinterpret_cast<LaneBits>(series) + (reinterpret_cast<LaneBits>(twos) << 52);
-  return x > -700.0 ? reinterpret_cast<Lanes>(bits) : Lanes{};
+  const Real series = low + fourth * (middle + fourth * high);
+  const auto bits = bits_of(series) + (bits_of(twos) << 52);
+  return x > -700.0 ? from_bits<Real>(bits) : Real{};
 }
 
 /// The natural log of a positive normal number, to 14 digits.
-[[gnu::always_inline]] inline Lanes logarithm(Lanes x) {
+template <class Real>
+[[gnu::always_inline]] inline Real logarithm(Real x) {
   constexpr std::uint64_t kBias = 1023;
-  const auto bits = reinterpret_cast<LaneBits>(x);
-  const LaneBits exponent = reinterpret_cast<LaneBits>(x * std::numbers::sqrt2) >> 52;
-  const auto rest = reinterpret_cast<Lanes>(bits - ((exponent - kBias) << 52));
-  const Lanes twos =
-      reinterpret_cast<Lanes>(exponent | std::bit_cast<std::uint64_t>(0x1p52)) - (0x1p52 + kBias);
-  const Lanes ratio = (rest - 1.0) / (rest + 1.0);
-  Lanes series = {};
+  const auto bits = bits_of(x);
+  const auto exponent = bits_of(x * std::numbers::sqrt2) >> 52;
+  const auto rest = from_bits<Real>(bits - ((exponent - kBias) << 52));
+  const Real twos =
+      from_bits<Real>(exponent | std::bit_cast<std::uint64_t>(0x1p52)) - (0x1p52 + kBias);
+  const Real ratio = (rest - 1.0) / (rest + 1.0);
+  Real series = {};
   for (int odd = 17; odd > 0; odd -= 2) series = series * (ratio * ratio) + 2.0 / odd;
   return twos * std::numbers::ln2 + series * ratio;
 }

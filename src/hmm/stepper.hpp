@@ -19,13 +19,21 @@ constexpr bool kIsPlain = std::is_same_v<Numbers, Plain>;
 
 template <class Numbers>
 double to_probability(double value) {
-  return kIsPlain<Numbers> ? value : std::exp(value);
+  return kIsPlain<Numbers> ? value : exponential(value);
 }
+
+/// Logs whose sums vectorise, as calls to the C library do not.
+struct WideLogs : Logs {
+  [[gnu::always_inline]] static double plus(double a, double b) {
+    const double top = a > b ? a : b;
+    return top + logarithm(1 + exponential((a > b ? b : a) - top));
+  }
+};
 
 /// A stage as a transition structure.
 template <class Numbers>
 struct StageView {
-  using Arithmetic = Numbers;
+  using Arithmetic = std::conditional_t<kIsPlain<Numbers>, Plain, WideLogs>;
   using State = std::uint64_t;  ///< As wide as a value, so that the two vectorise together.
 
   const Stage& stage;
@@ -141,7 +149,8 @@ class Stepper {
         weights_(kIsPlain<Numbers> ? graph.weights.data() : graph.log_weights.data()),
         width_(graph.width),
         between_((graph.depth + 2) * graph.width),
-        hops_(graph.depth * graph.width), wide_sources_(graph.width) {}
+        hops_(graph.depth * graph.width),
+        wide_sources_(graph.width) {}
 
   [[nodiscard]] std::size_t width() const { return Width != 0 ? Width : width_; }
 
@@ -172,7 +181,9 @@ class Stepper {
         best_dense(step[index].log_strips.data(), previous, after, from);
       } else {
         best_arcs(view(step[index]), previous, after, wide_sources_.data());
-        std::ranges::transform(wide_sources_, from, [](std::uint64_t source) { return static_cast<std::uint16_t>(source); });
+        std::ranges::transform(wide_sources_, from, [](std::uint64_t source) {
+          return static_cast<std::uint16_t>(source);
+        });
       }
       previous = after;
     }

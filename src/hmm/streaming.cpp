@@ -211,10 +211,8 @@ class TrackerIn final : public Tracker {
   }
 
   void show(std::span<double> row) {
-    const double top = kIsPlain<Numbers> ? 1 : std::ranges::max(later_);
-    for (std::size_t state = 0; state < graph_.width; ++state) {
-      earlier_[state] = kIsPlain<Numbers> ? later_[state] : std::exp(later_[state] - top);
-    }
+    earlier_ = later_;
+    if constexpr (!kIsPlain<Numbers>) exponentiate(earlier_.data(), 1, graph_.width);
     normalise(earlier_);
     graph_.fold(earlier_.data(), row);
   }

@@ -1,3 +1,5 @@
+add_dependencies(host_tests hmm_example)
+
 find_package(Python3 COMPONENTS Interpreter)
 add_test(NAME hmmlearn_agreement WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} COMMAND sh -c [[
   "$0" -c 'import hmmlearn, pytest' || exit 77

@@ -88,7 +88,8 @@ struct RandomCase {
     const double margin = kFrames * kNatsPerStep<Numbers>;
     CHECK(filter.log_likelihood() == Approx(std::log(total)).margin(margin));
     for (std::size_t state = 0; state < kStates; ++state) {
-      CHECK(nats<Numbers>(filter.posterior()[state]) == Approx(std::log(ending[state] / total)).margin(margin));
+      CHECK(nats<Numbers>(filter.posterior()[state]) ==
+            Approx(std::log(ending[state] / total)).margin(margin));
     }
     CHECK(decoder.log_probability() == Approx(std::log(best)).margin(margin / 5));
     CHECK(std::log(probability(decoder.flush(path))) == Approx(std::log(best)).margin(margin / 5));
@@ -106,7 +107,8 @@ struct RandomCase {
 };
 
 double log_normal(double value, double mean, double deviation) {
-  return -std::pow((value - mean) / deviation, 2) / 2 - std::log(deviation * std::sqrt(2 * std::numbers::pi));
+  return -std::pow((value - mean) / deviation, 2) / 2 -
+         std::log(deviation * std::sqrt(2 * std::numbers::pi));
 }
 
 }  // namespace
@@ -131,12 +133,16 @@ TEMPLATE_TEST_CASE("the filter and the decoder agree with a list of every path",
     const RandomCase<TestType> full(seed, 0);
     const RandomCase<TestType> band(seed, 2);
     full.check_against_every_path(DenseTransitions<TestType, 4>{full.initial, full.matrix});
-    band.check_against_every_path(BandedTransitions<TestType, 4>{band.initial, std::span(band.diagonals).first(12)});
-    band.check_against_every_path(SparseTransitions<TestType, 4>{band.initial, band.runs, band.listed});
+    band.check_against_every_path(
+        BandedTransitions<TestType, 4>{band.initial, std::span(band.diagonals).first(12)});
+    band.check_against_every_path(
+        SparseTransitions<TestType, 4>{band.initial, band.runs, band.listed});
   }
 }
 
-TEMPLATE_TEST_CASE("a lagged decision is the full Viterbi path's as it stood then, whatever follows", "", ARITHMETICS) {
+TEMPLATE_TEST_CASE(
+    "a lagged decision is the full Viterbi path's as it stood then, whatever follows", "",
+    ARITHMETICS) {
   using Boxes = ThreeBoxes<TestType>;
   constexpr std::size_t kLag = 3;
   FixedLagViterbi<typename Boxes::Transitions, kLag> lagged{Boxes::kTransitions};
@@ -152,7 +158,8 @@ TEMPLATE_TEST_CASE("a lagged decision is the full Viterbi path's as it stood the
   }
 }
 
-TEMPLATE_TEST_CASE("after ten million steps and an impossible frame the filter still sums to 1", "", ARITHMETICS) {
+TEMPLATE_TEST_CASE("after ten million steps and an impossible frame the filter still sums to 1", "",
+                   ARITHMETICS) {
   using Boxes = ThreeBoxes<TestType>;
   ForwardFilter filter{Boxes::kTransitions};
   const auto total = [&] {
@@ -185,9 +192,10 @@ TEMPLATE_TEST_CASE("the filter predicts the next state", "", ARITHMETICS) {
 }
 
 TEMPLATE_TEST_CASE("a mixture's scores are its densities", "", ARITHMETICS) {
-  using Mixtures = GaussianEmission<TestType, GaussianShape{.states = 2, .dimensions = 2, .components = 2}>;
-  static constexpr auto kMixtures =
-      Mixtures::diagonal({0.3, 0.7, 1, 0}, {0, 1000, 40, 980, -200, 900, 0, 0}, {30, 50, 20, 10, 100, 80, 1, 1});
+  using Mixtures =
+      GaussianEmission<TestType, GaussianShape{.states = 2, .dimensions = 2, .components = 2}>;
+  static constexpr auto kMixtures = Mixtures::diagonal(
+      {0.3, 0.7, 1, 0}, {0, 1000, 40, 980, -200, 900, 0, 0}, {30, 50, 20, 10, 100, 80, 1, 1});
   for (const int x : {-250, 0, 25, 300}) {
     using Sample = typename Mixtures::Sample;
     const auto scores = kMixtures.scores(std::array{static_cast<Sample>(x), Sample{990}});
@@ -196,7 +204,8 @@ TEMPLATE_TEST_CASE("a mixture's scores are its densities", "", ARITHMETICS) {
                                   0.7 * std::exp(log_normal(x, 40, 20) + log_normal(990, 980, 10)));
     const double margin = 3 * kNatsPerStep<TestType>;
     CHECK(nats<TestType>(scores.values[0]) + divisor == Approx(first).margin(margin));
-    CHECK(nats<TestType>(scores.values[1]) + divisor == Approx(log_normal(x, -200, 100) + log_normal(990, 900, 80)).margin(margin));
+    CHECK(nats<TestType>(scores.values[1]) + divisor ==
+          Approx(log_normal(x, -200, 100) + log_normal(990, 900, 80)).margin(margin));
   }
 }
 

@@ -86,10 +86,12 @@ void StateDiagram::draw_arc(Svg& svg, const Strip& strip, std::size_t from, std:
     const Vector right = outward * std::polar(radius_, 0.45);
     curve = {source + left, source + left * 2.7, source + right * 2.7, source + right};
   } else {
-    // Each arc bends to its own right, so that a pair of them do not meet.
+    // An arc bends to its own right to keep clear of its opposite, or of a state between.
     const Vector along = target - source;
     outward = unit(along) * Vector(0, 1);
-    const Vector bend = outward * std::min(std::abs(along) * (is_line_ ? 0.2 : 0.12), 100.0);
+    const bool is_clear = arcs_[to][from] == 0 && (!is_line_ || to == from + 1);
+    const Vector bend =
+        is_clear ? 0 : outward * std::min(std::abs(along) * (is_line_ ? 0.2 : 0.12), 100.0);
     const Vector first = source + along / 3.0 + bend;
     const Vector second = target - along / 3.0 + bend;
     curve = {source + unit(first - source) * radius_, first, second,
@@ -119,8 +121,10 @@ void StateDiagram::draw(Svg& svg, const Strip& strip) const {
     return std::ranges::count_if(arcs_.values,
                                  [=](double probability) { return probability > least; });
   };
-  const double least =
-      count_above(0) > kMostLabels && count_above(kFaint) < count_above(0) ? kFaint : 0;
+  const double least = count_above(0) > std::max(kMostLabels, 4 * std::ssize(chain_.states)) &&
+                               count_above(kFaint) < count_above(0)
+                           ? kFaint
+                           : 0;
   draw_heading(svg, strip, chain_.name.empty() ? "States" : chain_.name,
                note_ + (least > 0 ? "; arcs under 0.01 are left out" : ""));
   const bool is_labelled = count_above(least) <= kMostLabels;

@@ -34,7 +34,9 @@ class Run {
   void score() {
     double total = 0;
     for_each_sequence([&](const hmm::Sequence& sequence) {
-      const double log_likelihood = options_.best_path ? inference_.viterbi(sequence).log_probability : inference_.log_likelihood(sequence);
+      const double log_likelihood = options_.best_path
+                                        ? inference_.viterbi(sequence).log_probability
+                                        : inference_.log_likelihood(sequence);
       if (std::isinf(log_likelihood) && !std::isinf(total)) {
         report(host::FileError(options_.table, why_impossible(sequence)).what());
       }

@@ -97,28 +97,42 @@ ObservationReader::ObservationReader(const std::filesystem::path& path, Schema& 
     : path_(path == "-" ? "standard input" : path), table_(path), schema_(schema) {
   const std::size_t leading = count_leading_rows();
   if (ahead_.size() <= leading) throw host::FileError(path_, "there are no observations in it");
-
-  // A title is narrower than the frames, and a row of units comes after the names.
-  const Row* heading = nullptr;
-  for (std::size_t index = 0; index < leading; ++index) {
-    const bool is_wide = ahead_[index].fields.size() >= ahead_[leading].fields.size();
-    if (is_wide && (heading == nullptr || !has_known_heading(*heading))) heading = &ahead_[index];
-  }
-  const bool is_sure =
-      heading != nullptr && (heading->fields.size() > 1 || has_known_heading(*heading));
+  const Row& first = ahead_[leading];
+  const std::optional<std::size_t> heading = find_heading(leading);
   const std::vector<std::string> names =
-      heading == nullptr ? std::vector<std::string>{} : heading->fields;
-  const std::vector<Row> passed(ahead_.begin(),
-                                ahead_.begin() + static_cast<std::ptrdiff_t>(leading));
-  ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(leading));
-  width_ = std::max(names.size(), ahead_[0].fields.size());
-  choose_columns(names);
-  settle_schema(names);
-  if (schema_.kind != Schema::kSymbols || is_sure) return;
-  for (const Row& row : passed) {
-    report(fmt::format("{}: line {}: taking {} for a heading, not a symbol", path_.string(),
-                       row.line, shown(row.fields[0])));
+      heading ? ahead_[*heading].fields : std::vector<std::string>{};
+  width_ = std::max(names.size(), first.fields.size());
+  choose_columns(names, first);
+  settle_schema(names, first);
+
+  std::size_t passed = leading;
+  if (schema_.kind == Schema::kSymbols) {
+    // Under a heading, a word that is not known is a mistake to report, not a row of units.
+    if (heading) passed = *heading + 1;
+    const bool is_sure = heading && (names.size() > 1 || has_known_heading(ahead_[*heading]));
+    for (std::size_t index = 0; !is_sure && index < passed; ++index) {
+      report(fmt::format("{}: line {}: taking {} for a heading, not a symbol", path_.string(),
+                         ahead_[index].line, shown(ahead_[index].fields[0])));
+    }
   }
+  ahead_.erase(ahead_.begin(), ahead_.begin() + static_cast<std::ptrdiff_t>(passed));
+}
+
+// A title is narrower than the frames or, over one column, has several words or a gap under it.
+std::optional<std::size_t> ObservationReader::find_heading(std::size_t leading) const {
+  const std::size_t width = ahead_[leading].fields.size();
+  std::optional<std::size_t> heading;
+  bool may_be_title = true;
+  for (std::size_t index = 0; index < leading; ++index) {
+    const Row& row = ahead_[index];
+    if (row.fields.size() < width) continue;
+    if (has_known_heading(row)) return index;
+    if (!may_be_title) continue;
+    heading = index;
+    may_be_title = ahead_[index + 1].line > row.line + 1 ||
+                   (width == 1 && row.fields[0].find(' ') != std::string::npos);
+  }
+  return heading;
 }
 
 bool ObservationReader::look_ahead() {
@@ -203,7 +217,7 @@ std::size_t ObservationReader::count_leading_rows_of_new_words() {
   return stand_out ? leading : 0;
 }
 
-void ObservationReader::choose_columns(const std::vector<std::string>& heading) {
+void ObservationReader::choose_columns(const std::vector<std::string>& heading, const Row& first) {
   for (const std::string& name : schema_.chosen) {
     std::size_t number = 0;
     const bool is_number = std::from_chars(name.data(), name.data() + name.size(), number).ptr ==
@@ -250,25 +264,32 @@ void ObservationReader::choose_columns(const std::vector<std::string>& heading) 
         column < heading.size() && is_bookkeeping(host::plain_name(heading[column]));
     if (!is_spare && take(column)) frame_columns_.push_back(column);
   }
+  // Of several columns, only one may hold words that are the model's symbols.
+  std::vector<std::size_t> words = frame_columns_;
+  std::erase_if(words, [&](std::size_t column) {
+    return column >= first.fields.size() || first.numbers[column] ||
+           !schema_.symbols.find(first.fields[column]);
+  });
+  if (words.size() == 1 && !heading.empty()) frame_columns_ = words;
 }
 
-void ObservationReader::settle_schema(const std::vector<std::string>& heading) {
+void ObservationReader::settle_schema(const std::vector<std::string>& heading, const Row& first) {
   const std::size_t count = frame_columns_.size();
   if (schema_.kind == Schema::kUnknown) {
     const auto is_number = [&](std::size_t column) {
-      return column < ahead_[0].numbers.size() && ahead_[0].numbers[column];
+      return column < first.numbers.size() && first.numbers[column];
     };
     schema_.kind =
         count == 1 && !is_number(frame_columns_[0]) ? Schema::kSymbols : Schema::kNumbers;
   }
   if (schema_.frame_size == 0) schema_.frame_size = std::max<std::size_t>(count, 1);
   if (count != schema_.frame_size) {
-    throw error(fmt::format(
-        "a frame is {} {}, but there are {} columns for it. Choose them with --columns{}",
-        schema_.frame_size, schema_.frame_size == 1 ? "value" : "values", count,
-        schema_.kind == Schema::kSymbols || count < schema_.frame_size
-            ? ""
-            : "; decimal commas need semicolons between columns"));
+    const bool may_be_split = schema_.kind != Schema::kSymbols && count > schema_.frame_size;
+    throw host::FileError(
+        path_,
+        fmt::format("line {}: there are {} columns for a frame of {}. Choose them with --columns{}",
+                    first.line, count, schema_.frame_size,
+                    may_be_split ? "; decimal commas need semicolons between columns" : ""));
   }
   if (schema_.symbols.is_open() && schema_.columns.empty() && !heading.empty()) {
     for (const std::size_t column : frame_columns_) {
@@ -293,18 +314,27 @@ std::string_view ObservationReader::field(std::size_t column) const {
 }
 
 double ObservationReader::number(std::size_t column) const {
-  const auto saved = [&] { return column < ahead_[0].numbers.size() ? ahead_[0].numbers[column].value_or(NAN) : NAN; };
+  const auto saved = [&] {
+    return column < ahead_[0].numbers.size() ? ahead_[0].numbers[column].value_or(NAN) : NAN;
+  };
   const double value = ahead_.empty() ? table_.number(column).value_or(NAN) : saved();
   const bool is_share = schema_.kind == Schema::kProbabilities;
   if (is_share ? value >= 0 && value <= 1.001 : std::abs(value) <= hmm::kMaxMagnitude) return value;
   if (field(column).empty()) throw error(fmt::format("column {} is empty", column + 1));
-  throw error(fmt::format("column {}: {} is not a {}", column + 1, shown(field(column)),
-                          is_share ? "probability" : std::isnan(value) ? "number" : "number below 1e100"));
+  throw error(
+      fmt::format("column {}: {} is not a {}{}", column + 1, shown(field(column)),
+                  is_share            ? "probability"
+                  : std::isnan(value) ? "number"
+                                      : "number below 1e100",
+                  rows_ == 1 && frame_.size() > 1 ? ". To leave a column out, use --columns" : ""));
 }
 
 std::size_t ObservationReader::name(Names& names, std::size_t column, std::string_view what) const {
   const std::string_view text = field(column);
   if (text.empty()) throw error(fmt::format("column {} is empty", column + 1));
+  if (names.is_open() && std::ranges::any_of(text, [](unsigned char byte) { return byte < ' '; })) {
+    throw error(fmt::format("{} has a control character in it", shown(text)));
+  }
   if (const auto index = names.find_or_add(text)) return *index;
   if (const auto index = names.find(Names::kOther); index && &names == &schema_.symbols)
     return *index;

@@ -86,8 +86,9 @@ class ObservationReader {
   [[nodiscard]] bool holds_frame(const Row& row) const;
   std::size_t count_leading_rows();
   std::size_t count_leading_rows_of_new_words();
-  void choose_columns(const std::vector<std::string>& heading);
-  void settle_schema(const std::vector<std::string>& heading);
+  [[nodiscard]] std::optional<std::size_t> find_heading(std::size_t leading) const;
+  void choose_columns(const std::vector<std::string>& heading, const Row& first);
+  void settle_schema(const std::vector<std::string>& heading, const Row& first);
 
   [[nodiscard]] std::string_view field(std::size_t column) const;
   [[nodiscard]] double number(std::size_t column) const;

@@ -12,7 +12,8 @@ namespace cochlet::test {
 class Enumeration {
  public:
   /// Takes the first `frames`. Unless `must_end`, a path may stop anywhere.
-  Enumeration(const hmm::Model& model, const hmm::Sequence& sequence, std::size_t frames, bool must_end)
+  Enumeration(const hmm::Model& model, const hmm::Sequence& sequence, std::size_t frames,
+              bool must_end)
       : posteriors(hmm::Matrix::filled(frames, hmm::state_names(model).size())),
         model_(model),
         sequence_(sequence),
@@ -26,7 +27,8 @@ class Enumeration {
       if (probability > best) best_path = path_;
       best = std::max(best, probability);
       for (std::size_t frame = 0; frame < frames; ++frame) {
-        for (std::size_t chain = 0; chain < chains_; ++chain) posteriors[frame][column(frame + lead_, chain)] += probability;
+        for (std::size_t chain = 0; chain < chains_; ++chain)
+          posteriors[frame][column(frame + lead_, chain)] += probability;
       }
     } while (advance());
     for (double& value : posteriors.values) value /= total;
@@ -46,16 +48,21 @@ class Enumeration {
     return false;
   }
 
-  [[nodiscard]] std::size_t state(std::size_t step, std::size_t chain = 0) const { return path_[step * chains_ + chain]; }
+  [[nodiscard]] std::size_t state(std::size_t step, std::size_t chain = 0) const {
+    return path_[step * chains_ + chain];
+  }
   [[nodiscard]] std::size_t column(std::size_t step, std::size_t chain) const {
     return state(step, chain) + (chain == 0 ? 0 : model_.chains[0].states.size());
   }
-  [[nodiscard]] std::size_t input(std::size_t frame) const { return sequence_.inputs.empty() ? 0 : sequence_.inputs[frame]; }
+  [[nodiscard]] std::size_t input(std::size_t frame) const {
+    return sequence_.inputs.empty() ? 0 : sequence_.inputs[frame];
+  }
 
   [[nodiscard]] double joint() const {
     double product = 1;
     for (std::size_t chain = 0; chain < chains_; ++chain) product *= prior(chain);
-    for (std::size_t frame = 0; product > 0 && frame < posteriors.rows(); ++frame) product *= emitted(frame);
+    for (std::size_t frame = 0; product > 0 && frame < posteriors.rows(); ++frame)
+      product *= emitted(frame);
     return product;
   }
 
@@ -63,7 +70,8 @@ class Enumeration {
     const hmm::Chain& chain = model_.chains[index];
     const std::size_t size = chain.states.size();
     const std::size_t steps = path_.size() / chains_;
-    const std::size_t rows = chain.transitions.rows() / std::max<std::size_t>(model_.inputs.size(), 1);
+    const std::size_t rows =
+        chain.transitions.rows() / std::max<std::size_t>(model_.inputs.size(), 1);
     double product = chain.start[state(0, index)];
     std::size_t age = 0;
     for (std::size_t step = 1; step < steps; ++step) {
@@ -76,12 +84,14 @@ class Enumeration {
         age = 0;
       }
       std::size_t row = 0;
-      for (std::size_t past = step - std::min(step, chain.order); past < step; ++past) row = row * size + state(past, index) + 1;
+      for (std::size_t past = step - std::min(step, chain.order); past < step; ++past)
+        row = row * size + state(past, index) + 1;
       product *= chain.transitions[input(step - lead_) * rows + row - 1][state(step, index)];
     }
     for (std::size_t shorter = 0; shorter < age; ++shorter) {
       const auto durations = chain.durations[state(steps - 1)];
-      product *= 1 - durations[shorter] / std::accumulate(&durations[shorter], &durations.back() + 1, 0.0);
+      product *=
+          1 - durations[shorter] / std::accumulate(&durations[shorter], &durations.back() + 1, 0.0);
     }
     return must_end_ && !chain.end.empty() ? product * chain.end[state(steps - 1, index)] : product;
   }
@@ -90,36 +100,43 @@ class Enumeration {
     const hmm::Chain& chain = model_.chains[0];
     const auto values = sequence_.frames[frame];
     std::size_t unit = input(frame) * chain.states.size() + state(frame);
-    if (lead_ > 0) unit = std::ranges::find(chain.arcs, hmm::Arc{state(frame), state(frame + 1)}) - chain.arcs.begin();
+    if (lead_ > 0)
+      unit = std::ranges::find(chain.arcs, hmm::Arc{state(frame), state(frame + 1)}) -
+             chain.arcs.begin();
     if (const auto* table = std::get_if<hmm::Categorical>(&model_.emission)) {
       return table->probabilities[unit][static_cast<std::size_t>(values[0])];
     }
-    if (const auto* hybrid = std::get_if<hmm::Hybrid>(&model_.emission)) return values[unit] / hybrid->priors[unit];
+    if (const auto* hybrid = std::get_if<hmm::Hybrid>(&model_.emission))
+      return values[unit] / hybrid->priors[unit];
     const auto* gaussian = std::get_if<hmm::Gaussian>(&model_.emission);
     if (gaussian == nullptr) return values[0] == static_cast<double>(unit) ? 1 : 0;
     if (frame < gaussian->lags()) return 1;
     double sum = 0;
     for (std::size_t part = 0; part < gaussian->components(); ++part) {
-      sum += gaussian->weights[unit][part] * density(*gaussian, unit * gaussian->components() + part, frame);
+      sum += gaussian->weights[unit][part] *
+             density(*gaussian, unit * gaussian->components() + part, frame);
     }
     return sum;
   }
 
   /// In two dimensions.
-  [[nodiscard]] double density(const hmm::Gaussian& gaussian, std::size_t row, std::size_t frame) const {
+  [[nodiscard]] double density(const hmm::Gaussian& gaussian, std::size_t row,
+                               std::size_t frame) const {
     double off[2];
     for (std::size_t i = 0; i < 2; ++i) {
       off[i] = sequence_.frames[frame][i] - gaussian.means[row][i];
       if (chains_ > 1) off[i] -= gaussian.means[column(frame, 1)][i];
       for (std::size_t term = 0; term < 2 * gaussian.lags(); ++term) {
-        off[i] -= gaussian.regression[row][2 * gaussian.lags() * i + term] * sequence_.frames[frame - 1 - term / 2][term % 2];
+        off[i] -= gaussian.regression[row][2 * gaussian.lags() * i + term] *
+                  sequence_.frames[frame - 1 - term / 2][term % 2];
       }
     }
     const double first = gaussian.variances[row].front();
     const double second = gaussian.variances[row].back();
     const double mixed = gaussian.is_full() ? gaussian.variances[row][1] : 0;
     const double determinant = first * second - mixed * mixed;
-    const double distance = second * off[0] * off[0] - 2 * mixed * off[0] * off[1] + first * off[1] * off[1];
+    const double distance =
+        second * off[0] * off[0] - 2 * mixed * off[0] * off[1] + first * off[1] * off[1];
     return std::exp(-distance / determinant / 2) / (2 * std::numbers::pi * std::sqrt(determinant));
   }
 

@@ -53,20 +53,26 @@ void replay(std::size_t size, const std::vector<double>& values, const std::vect
 
 }  // namespace
 
-TEST_CASE("every kind of model, exported, gives the host's likelihood in each of the device's arithmetics") {
+TEST_CASE(
+    "every kind of model, exported, gives the host's likelihood in each of the device's "
+    "arithmetics") {
   const TempFolder folder;
   std::string includes;
   std::string calls;
   std::vector<std::pair<std::string, double>> expected;
   for (const auto& [kind, model] : Family(0).models()) {
     const std::string name = fmt::format("kind{}", expected.size());
-    REQUIRE(run({"export", folder.write(name + ".json", to_json(model)), "-o", folder / (name + ".hpp")}).status == 0);
+    REQUIRE(run({"export", folder.write(name + ".json", to_json(model)), "-o",
+                 folder / (name + ".hpp")})
+                .status == 0);
     Sequence sequence = draw(model, 1, 8)[0];
     const bool is_gaussian = std::holds_alternative<Gaussian>(model.emission);
-    for (double& value : sequence.frames.values) value = is_gaussian ? std::round(10 * value) / 10 : value;
+    for (double& value : sequence.frames.values)
+      value = is_gaussian ? std::round(10 * value) / 10 : value;
     Filter filter{Inference(model)};
     for (std::size_t frame = 0; frame < sequence.size(); ++frame) {
-      filter.step(sequence.frames[frame], sequence.inputs.empty() ? std::uint16_t{0} : sequence.inputs[frame]);
+      filter.step(sequence.frames[frame],
+                  sequence.inputs.empty() ? std::uint16_t{0} : sequence.inputs[frame]);
     }
     expected.emplace_back(kind, filter.log_likelihood());
     includes += fmt::format("#include \"{}.hpp\"\n", name);
@@ -74,12 +80,14 @@ TEST_CASE("every kind of model, exported, gives the host's likelihood in each of
                          fmt::join(sequence.frames.values, ","), fmt::join(sequence.inputs, ","));
   }
   folder.write("main.cpp", fmt::format("{}{}int main() {{\n{}}}\n", includes, kReplay, calls));
-  const Outcome outcome = shell(R"(cd "$1" && c++ -std=c++20 -I"$2"/include main.cpp && ./a.out)", {folder.path(), COCHLET_SOURCE_DIR});
+  const Outcome outcome = shell(R"(cd "$1" && c++ -std=c++20 -I"$2"/include main.cpp && ./a.out)",
+                                {folder.path(), COCHLET_SOURCE_DIR});
   INFO(outcome.err);
   const std::vector<std::string> lines = lines_of(outcome.out);
   REQUIRE(lines.size() == 3 * expected.size());
   for (std::size_t line = 0; line < lines.size(); ++line) {
     INFO(expected[line / 3].first << ", arithmetic " << line % 3);
-    CHECK(std::stod(lines[line]) == Approx(expected[line / 3].second).margin(line % 3 == 0 ? 0.15 : 1e-4));
+    CHECK(std::stod(lines[line]) ==
+          Approx(expected[line / 3].second).margin(line % 3 == 0 ? 0.15 : 1e-4));
   }
 }

@@ -59,6 +59,11 @@ class Family {
     made.order = order;
     made.start = rows(1, states).values;
     made.transitions = rows(inputs * hmm::history_count(states, order), states);
+    // States that follow each other at random could not be told apart from symbols alone.
+    for (std::size_t row = 0; row < made.transitions.rows(); ++row) {
+      made.transitions[row][(row + row / states / states) % states] += 0.5;
+      hmm::normalise(made.transitions[row]);
+    }
     return made;
   }
 
@@ -66,13 +71,17 @@ class Family {
     hmm::Gaussian made = hmm::gaussians(units * components, 2, kind);
     made.weights = rows(units, components);
     for (std::size_t row = 0; row < made.means.rows(); ++row) {
-      for (double& mean : made.means[row]) mean = spacing_ * static_cast<double>(row) + random_.uniform();
+      for (double& mean : made.means[row])
+        mean = spacing_ * static_cast<double>(row) + random_.uniform();
       const double first = 0.6 + 0.6 * random_.uniform();
-      const double second = kind == hmm::Covariance::kSpherical ? first : 0.6 + 0.6 * random_.uniform();
+      const double second =
+          kind == hmm::Covariance::kSpherical ? first : 0.6 + 0.6 * random_.uniform();
       const double mixed = 0.8 * (random_.uniform() - 0.5);
-      std::ranges::copy(made.is_full() ? std::vector{first, mixed, mixed, second} : std::vector{first, second},
-                        made.variances[row].begin());
-      if (kind == hmm::Covariance::kTied && row > 0) std::ranges::copy(made.variances[0], made.variances[row].begin());
+      std::ranges::copy(
+          made.is_full() ? std::vector{first, mixed, mixed, second} : std::vector{first, second},
+          made.variances[row].begin());
+      if (kind == hmm::Covariance::kTied && row > 0)
+        std::ranges::copy(made.variances[0], made.variances[row].begin());
     }
     return made;
   }
@@ -98,8 +107,8 @@ class Family {
   double spacing_;
 };
 
-inline std::vector<hmm::Sequence> draw(const hmm::Model& model, std::size_t count, std::size_t frames,
-                                       bool with_labels = false) {
+inline std::vector<hmm::Sequence> draw(const hmm::Model& model, std::size_t count,
+                                       std::size_t frames, bool with_labels = false) {
   hmm::Sampler sampler(model, 7);
   std::vector<hmm::Sequence> sequences;
   for (; sequences.size() < count; sampler.restart()) {

@@ -29,11 +29,14 @@ std::uint16_t input_at(const Sequence& sequence, std::size_t frame) {
 }
 
 Model appliances(std::size_t count, double variance) {
-  Model model{std::vector(count, ergodic(2)), gaussians(2 * count, 1, Covariance::kDiagonal, variance)};
+  Random random(1);
+  Model model{std::vector(count, ergodic(2)),
+              gaussians(2 * count, 1, Covariance::kDiagonal, variance)};
   for (std::size_t chain = 0; chain < count; ++chain) {
     model.chains[chain].name = std::to_string(chain);
-    model.chains[chain].transitions = {2, {0.98, 0.02, 0.05, 0.95}};
-    std::get<Gaussian>(model.emission).means[2 * chain + 1][0] = std::pow(2.2, chain);
+    model.chains[chain].transitions = {2, {0.995, 0.005, 0.02, 0.98}};
+    model.chains[chain].start = {0.95, 0.05};
+    std::get<Gaussian>(model.emission).means[2 * chain + 1][0] = 100 + 2000 * random.uniform();
   }
   return model;
 }
@@ -55,7 +58,8 @@ TEST_CASE("every kind of model agrees with a list of all its paths") {
     for (double& value : both.values) value = std::exp(value) / all.total;
     CHECK(largest_gap(both.values, all.posteriors.values) < kExact);
     const Enumeration first_three(model, sequence, 3, false);
-    CHECK(std::exp(forward[2][0]) == Approx(first_three.total * first_three.posteriors[2][0]).epsilon(kExact));
+    CHECK(std::exp(forward[2][0]) ==
+          Approx(first_three.total * first_three.posteriors[2][0]).epsilon(kExact));
   });
 }
 
@@ -68,7 +72,8 @@ TEST_CASE("every kind of stream answers from the frames so far, as their list of
     for (std::size_t frame = 0; frame < kFrames; ++frame) {
       const Enumeration so_far(model, sequence, frame + 1, false);
       const std::uint16_t input = input_at(sequence, frame);
-      CHECK(largest_gap(filter.step(sequence.frames[frame], input), so_far.posteriors[frame]) < kExact);
+      CHECK(largest_gap(filter.step(sequence.frames[frame], input), so_far.posteriors[frame]) <
+            kExact);
       CHECK(filter.log_likelihood() == Approx(std::log(so_far.total)).margin(kExact));
       const auto smoothed = smoother.step(sequence.frames[frame], input);
       const States decided = decoder.step(sequence.frames[frame], input);
@@ -79,7 +84,9 @@ TEST_CASE("every kind of stream answers from the frames so far, as their list of
       CHECK(decided.back() == so_far.best_path.rbegin()[kLag * model.chains.size()]);
     }
     const Enumeration all(model, sequence, kFrames, true);
-    CHECK(largest_gap(smoother.flush().values, std::span(all.posteriors.values).last(kLag * all.posteriors.columns)) < kExact);
+    CHECK(largest_gap(smoother.flush().values,
+                      std::span(all.posteriors.values).last(kLag * all.posteriors.columns)) <
+          kExact);
   });
 }
 
@@ -87,7 +94,8 @@ TEST_CASE("a lag that covers the sequence gives the whole Viterbi path, time aft
   for_each_kind([](const Model& /*model*/, const Inference& inference, const Sequence& sequence) {
     FixedLagDecoder decoder(inference, 50);
     for (int time = 0; time < 2; ++time) {
-      for (std::size_t frame = 0; frame < kFrames; ++frame) decoder.step(sequence.frames[frame], input_at(sequence, frame));
+      for (std::size_t frame = 0; frame < kFrames; ++frame)
+        decoder.step(sequence.frames[frame], input_at(sequence, frame));
       CHECK(decoder.flush() == inference.viterbi(sequence).states);
     }
   });
@@ -120,10 +128,12 @@ TEST_CASE("dense, banded and sparse graphs of any size agree with the recursion 
   const std::size_t states = GENERATE(7, 13, 70, 150);
   const std::size_t keep_every = GENERATE(1, 0, 37);
   Family family(states);
-  Model model{{keep_every == 0 ? left_to_right(states) : family.chain(states)}, family.gaussian(states, Covariance::kDiagonal)};
+  Model model{{keep_every == 0 ? left_to_right(states) : family.chain(states)},
+              family.gaussian(states, Covariance::kDiagonal)};
   Matrix& transitions = model.chains[0].transitions;
   for (std::size_t from = 0; keep_every > 1 && from < states; ++from) {
-    for (std::size_t to = 0; to < states; ++to) transitions[from][to] *= (from * from + to) % keep_every == 0 || to == 0;
+    for (std::size_t to = 0; to < states; ++to)
+      transitions[from][to] *= (from * from + to) % keep_every == 0 || to == 0;
     normalise(transitions[from]);
   }
   const Sequence sequence = draw(model, 1, 100 + states * (keep_every == 0))[0];
@@ -162,7 +172,8 @@ TEST_CASE("means far from zero lose no precision") {
 }
 
 TEST_CASE("an impossible frame is named as such, and a stream goes on") {
-  const Inference inference({{ergodic(2)}, Categorical{{"a", "b", "c"}, {3, {0.9, 0.1, 0, 0.2, 0.8, 0}}}});
+  const Inference inference(
+      {{ergodic(2)}, Categorical{{"a", "b", "c"}, {3, {0.9, 0.1, 0, 0.2, 0.8, 0}}}});
   const Sequence sequence{{1, {0, 2, 1}}};
   CHECK(std::isinf(inference.log_likelihood(sequence)));
   CHECK_THROWS_AS(inference.viterbi(sequence), Impossible);
@@ -185,7 +196,8 @@ TEST_CASE("a wrong sequence is refused with its frame") {
   CHECK_THROWS_WITH(inference.log_likelihood({}), ContainsSubstring("no frames"));
 }
 
-TEST_CASE("the variational bound is under the likelihood, and Gibbs sampling nears the posteriors") {
+TEST_CASE(
+    "the variational bound is under the likelihood, and Gibbs sampling nears the posteriors") {
   const Model model = Family(2).models().at("factorial");
   const Sequence sequence = draw(model, 1, 30)[0];
   const Inference exact(model);
@@ -203,26 +215,26 @@ TEST_CASE("the variational bound is under the likelihood, and Gibbs sampling nea
 }
 
 TEST_CASE("a factorial model too large to be exact still finds its chains' states") {
-  const Model model = appliances(18, 0.02);
+  const Model model = appliances(18, 25);
   Sequence sequence = draw(model, 1, 300, true)[0];
   const States truth = std::exchange(sequence.labels, {});
   const States found = Inference(model).viterbi(sequence).states;
   double right = 0;
   for (std::size_t index = 0; index < truth.size(); ++index) right += found[index] == truth[index];
-  CHECK(right / static_cast<double>(truth.size()) > 0.9);
+  CHECK(right / static_cast<double>(truth.size()) > 0.97);
   CHECK_THROWS_WITH(Inference(model, {Approximation::kExact}), ContainsSubstring("too many"));
 }
 
 TEST_CASE("every kind of model comes back from its JSON as it was") {
-  for_each_kind([](const Model& model, const Inference& /*inference*/, const Sequence& /*sequence*/) {
-    CHECK(from_json(to_json(model)) == model);
-  });
+  for_each_kind([](const Model& model, const Inference& /*inference*/,
+                   const Sequence& /*sequence*/) { CHECK(from_json(to_json(model)) == model); });
 }
 
 TEST_CASE("given only the longest histories, a shorter one repeats its first state") {
   const Model model = from_json(R"({"states": ["a", "b"], "start": "a", "order": 2,
       "transitions": [[0.1, 0.9], [0.2, 0.8], [0.3, 0.7], [0.4, 0.6]]})");
-  CHECK(model.chains[0].transitions.values == std::vector{0.1, 0.9, 0.4, 0.6, 0.1, 0.9, 0.2, 0.8, 0.3, 0.7, 0.4, 0.6});
+  CHECK(model.chains[0].transitions.values ==
+        std::vector{0.1, 0.9, 0.4, 0.6, 0.1, 0.9, 0.2, 0.8, 0.3, 0.7, 0.4, 0.6});
 }
 
 TEST_CASE("a wrong model names its field and its row") {
@@ -230,18 +242,25 @@ TEST_CASE("a wrong model names its field and its row") {
     return from_json(R"({"states": ["a", "b"], "start": [1, 0], )" + fields + "}");
   };
   const auto emitting = [&](const std::string& fields) {
-    return with(R"("transitions": [[1, 0], [0, 1]], "emission": {"type": "gaussian", )" + fields + "}");
+    return with(R"("transitions": [[1, 0], [0, 1]], "emission": {"type": "gaussian", )" + fields +
+                "}");
   };
-  CHECK_THROWS_WITH(with(R"("transitions": [[1, 0], [0.5, 0.4]])"), "transitions, row 2: the probabilities add up to 0.9, not 1");
-  CHECK_THROWS_WITH(with(R"("transitions": [[1, 0], [1]])"), "transitions, row 2: expected a list of 2 numbers, but found 1");
-  CHECK_THROWS_WITH(with(R"("transitions": [[2, -1], [1, 0]])"), "transitions, row 1: -1 is not a probability");
-  CHECK_THROWS_WITH(with(R"("transitions": [[1, "0"], [1, 0]])"), ContainsSubstring("transitions, row 1, entry 2"));
+  CHECK_THROWS_WITH(with(R"("transitions": [[1, 0], [0.5, 0.4]])"),
+                    "transitions, row 2: the probabilities add up to 0.9, not 1");
+  CHECK_THROWS_WITH(with(R"("transitions": [[1, 0], [1]])"),
+                    "transitions, row 2: expected a list of 2 numbers, but found 1");
+  CHECK_THROWS_WITH(with(R"("transitions": [[2, -1], [1, 0]])"),
+                    "transitions, row 1: -1 is not a probability");
+  CHECK_THROWS_WITH(with(R"("transitions": [[1, "0"], [1, 0]])"),
+                    ContainsSubstring("transitions, row 1, entry 2"));
   CHECK_THROWS_WITH(with(R"("transition": [])"), ContainsSubstring("unknown field \"transition\""));
   CHECK_THROWS_WITH(with(R"("start": [0, 1])"), ContainsSubstring("twice"));
   CHECK_THROWS_WITH(with(R"("order": 16, "transitions": [])"), ContainsSubstring("past the limit"));
   CHECK_THROWS_WITH(with("\n,"), ContainsSubstring("line 2"));
-  CHECK_THROWS_WITH(emitting(R"("means": [0, 1], "variances": [1, 0])"), "emission.variances, row 2: a variance must be above zero");
-  CHECK_THROWS_WITH(emitting(R"("means": [[0, 0], [1, 1]], "covariances": [[[1, 0], [0, 1]], [[1, 2], [2, 1]]])"),
-                    "emission.covariances, row 2: the matrix is not positive definite");
+  CHECK_THROWS_WITH(emitting(R"("means": [0, 1], "variances": [1, 0])"),
+                    "emission.variances, row 2: a variance must be above zero");
+  CHECK_THROWS_WITH(
+      emitting(R"("means": [[0, 0], [1, 1]], "covariances": [[[1, 0], [0, 1]], [[1, 2], [2, 1]]])"),
+      "emission.covariances, row 2: the matrix is not positive definite");
   CHECK_THROWS_WITH(from_json(std::string(100000, '[')), ContainsSubstring("nested"));
 }
