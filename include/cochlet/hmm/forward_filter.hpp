@@ -23,7 +23,11 @@ class BasicForwardFilter {
   /// and the log-likelihood is minus infinity until `reset`.
   constexpr bool step(std::span<const Value> scores) {
     Value* prior = values_ + transitions_.states();
-    predict({prior, transitions_.states()});
+    if (started_) {
+      sum_arcs(transitions_, values_, prior);
+    } else {
+      fill_with_start(transitions_, prior);
+    }
     started_ = true;
     const auto sum = [](Value total, Value term) {
       // Most states are out of reach, and each sum would have to wait for the one before.
@@ -45,13 +49,9 @@ class BasicForwardFilter {
   /// For an input-output model: the transitions of later steps, over the same states.
   constexpr void use(const Transitions& transitions) { transitions_ = transitions; }
 
-  /// Writes P(the next frame's state | the frames so far).
-  [[gnu::always_inline]] constexpr void predict(std::span<Value> next) const {
-    if (started_) {
-      sum_arcs(transitions_, values_, next.data());
-    } else {
-      fill_with_start(transitions_, next.data());
-    }
+  /// Writes P(the next frame's state | the frames so far), after the first `step`.
+  constexpr void predict(std::span<Value> next) const {
+    sum_arcs(transitions_, values_, next.data());
   }
 
   /// Meaningful after the first `step`.
