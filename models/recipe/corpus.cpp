@@ -14,6 +14,7 @@ using train::Clip;
 using train::Phone;
 namespace fs = std::filesystem;
 
+constexpr std::size_t kNoisePiece = 5 * kSampleRate / 2;
 constexpr std::array<std::string_view, Phone::kKinds> kPhoneNames = {
     "SIL", "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY",
     "F",   "G",  "HH", "IH", "IY", "JH", "K",  "L", "M",  "N", "NG", "OW", "OY", "P",
@@ -85,6 +86,14 @@ Corpus::Corpus(const fs::path& root, const std::string& split, const fs::path& a
   }
   for (const fs::path& path : files_in(root / "noise" / split))
     noises.push_back(train::read_samples(path));
+  for (const train::Samples& noise : noises) {
+    for (std::size_t first = 0; first + kNoisePiece <= noise.size(); first += kNoisePiece) {
+      Clip& clip = clips.emplace_back();
+      clip.samples.assign(noise.data() + first, noise.data() + first + kNoisePiece);
+      clip.phones = {{0, kNoisePiece, Phone::kSilence, false}};
+      noise_pieces.push_back(&clip);
+    }
+  }
   for (const char* set : {"commands", "wake"}) {
     for (const fs::path& path : files_in(root / set / split)) {
       const Clip* clip = load_word(path);

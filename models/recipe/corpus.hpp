@@ -17,6 +17,7 @@ struct Corpus {
   std::deque<train::Clip> clips;
   std::vector<Clips> takes;  ///< Real ones, for each keyword.
   Clips speech;
+  Clips noise_pieces;  ///< The noises again, to be heard in the foreground.
   Clips other_words;
   Clips synthetic_keywords;
   Clips synthetic_others;

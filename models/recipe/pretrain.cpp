@@ -37,7 +37,7 @@ struct Options {
   fs::path output;
   fs::path start;
   std::string left_out;
-  std::size_t steps = 90000;
+  std::size_t steps = 100000;
   std::size_t seed = 1;
 };
 
@@ -75,6 +75,8 @@ Stage make_stage(Corpus& corpus, const std::string& left_out) {
            {Use::kWord, 5, respoken(wake, 12000)},
            {Use::kWord, 5, respoken(corpus.synthetic_others, 15000)},
            {Use::kWordPart, 6, long_words},
+           {Use::kLoneWords, 3, corpus.noise_pieces},
+           {Use::kAroundSpots, 0, {}},
            {Use::kAroundSpots, 0, {}}},
           corpus.noises,
           1,
@@ -114,7 +116,9 @@ void learn(const Options& options, const Corpus& corpus, Stage& stage, Learner& 
     if (!learner.chains && step == std::min(kStepsBeforeKeywords, options.steps - 1))
       add_keywords(corpus, source, learner);
     if (learner.chains && (step - first) % kStepsBetweenMining == 500) {
-      stage.pools.back() = mine_false_alarms(*learner.model_with_thresholds({}), corpus.speech, 6);
+      const ModelFile model = learner.model_with_thresholds({});
+      stage.pools.end()[-2] = mine_false_alarms(*model, corpus.speech, 6);
+      stage.pools.end()[-1] = mine_false_alarms(*model, corpus.noise_pieces, 6);
     }
     sum += learner.step(source, options.seed, step, options.steps);
     if (++step % kStepsBetweenCheckpoints != 0) continue;
