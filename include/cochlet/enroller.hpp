@@ -2,7 +2,7 @@
 //
 //     cochlet::StaticEnroller<> enroller{spotter, spotter.model()};
 //     enroller.push(samples, [&](const cochlet::Take& take) {
-//       if (take.advice != cochlet::Advice::kGood) enroller.drop(take.index);
+//       if (take.index && take.advice != cochlet::Advice::kGood) enroller.drop(*take.index);
 //     });
 //     if (enroller.take_count() == 3) {
 //       const cochlet::Enrolment made = enroller.finish("lamp", record);
@@ -44,6 +44,9 @@ struct Enrolment {
   Advice advice = Advice::kGood;
   std::uint32_t odd_takes = 0;  ///< A bit for each take that was left out as unlike the others.
   std::optional<std::size_t> rival;  ///< The spotter's keyword that the takes set off.
+  /// The worst take's score for each frame against the most typical one. One person saying one word
+  /// is above 0.
+  Score agreement = hmm::IntegerLog::kZero;
   /// The model hears speech in the takes. The encoder cannot tell other sounds apart; MFCCs can.
   bool is_speech = false;
 };
@@ -53,8 +56,10 @@ class Enroller {
  public:
   static constexpr std::size_t kMaxTakes = 32;
   static constexpr std::size_t kMaxTakeFrames = 100;
+  /// Frames of quiet that end a take, unless `set_longest_pause` says otherwise.
+  static constexpr std::size_t kUsualPause = 15;
   /// Room that listening needs beyond the takes' own frames.
-  static constexpr std::size_t kListeningFrames = FrameSpan::kLongestPause + 13;
+  static constexpr std::size_t kListeningFrames = kUsualPause + 13;
 
   /// For takes of this many frames in all, at 40 a second.
   static constexpr std::size_t memory_bytes(std::size_t take_frames) {
@@ -83,13 +88,17 @@ class Enroller {
   /// Ends a recording, and with it a take that is under way. The spotter is reset.
   template <class Callback>
   void flush(Callback&& on_take) {
-    for (std::size_t frame = 0; frame < FrameSpan::kLongestPause + 4; ++frame) {
+    for (std::size_t frame = 0; frame < longest_pause_ + 4U; ++frame) {
       spotter_.advance_in_silence();
       if (const std::optional<Take> take = listen()) on_take(*take);
     }
     spotter_.reset();
     forget_sound();
   }
+
+  /// For a phrase with a longer pause inside it, or takes that follow closely. From 4 to 100
+  /// frames; each above the usual takes the room of one of the takes' frames.
+  void set_longest_pause(std::uint8_t frames) { longest_pause_ = frames; }
 
   [[nodiscard]] std::size_t take_count() const { return take_count_; }
   /// Later takes move down by one.
@@ -128,6 +137,7 @@ class Enroller {
   std::size_t take_count_ = 0;
   std::size_t clipped_ = 0;
   std::uint8_t rival_ = kNoRival;
+  std::uint8_t longest_pause_ = kUsualPause;
   bool overflowed_ = false;
 };
 

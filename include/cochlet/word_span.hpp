@@ -10,9 +10,6 @@ namespace cochlet {
 std::int16_t level_of(const LogMel& frame);
 
 struct FrameSpan {
-  /// A pause that is longer ends the word.
-  static constexpr std::size_t kLongestPause = 15;
-
   std::size_t first;
   std::size_t last;
 
@@ -20,7 +17,7 @@ struct FrameSpan {
 };
 
 /// The frames around the loudest sound, out to where it sinks 26 dB or into the noise. There are
-/// none if nothing stands out.
-std::optional<FrameSpan> find_word(std::span<const std::int16_t> levels);
+/// none if nothing stands out. A pause of more than `longest_pause` frames ends it.
+std::optional<FrameSpan> find_word(std::span<const std::int16_t> levels, std::size_t longest_pause);
 
 }  // namespace cochlet

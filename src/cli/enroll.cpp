@@ -19,6 +19,9 @@ constexpr std::size_t kTakesAtMicrophone = 3;
 constexpr std::size_t kMostTries = 10;
 constexpr std::size_t kPatience = 15 * kSampleRate;
 constexpr std::size_t kMostMinutes = 10;
+/// In frames. Prompts pace a speaker, so at the microphone a take can have a longer pause in it.
+constexpr std::uint8_t kPauseAtMicrophone = 24;
+constexpr std::array<std::uint8_t, 3> kOtherPauses = {kPauseAtMicrophone, 36, 8};
 
 struct EnrollOptions {
   fs::path output;
@@ -29,9 +32,9 @@ struct EnrollOptions {
 };
 
 /// An enroller over one model, with its memory.
-class Session {
+class Studio {
  public:
-  Session(const std::string& base, std::string keyword)
+  Studio(const std::string& base, std::string keyword)
       : setup_(train::ModelFile::load(base)), spotter_(setup_), name_(std::move(keyword)) {
     // The word that is being replaced is no rival.
     replaced_ = train::find_keyword(*setup_.model, name_);
@@ -92,13 +95,15 @@ Heard read_takes(const fs::path& path) {
   return heard;
 }
 
-Feedback play(std::span<const Heard> recordings, Session& session) {
+Feedback play(std::span<const Heard> recordings, Studio& studio, std::uint8_t longest_pause) {
+  studio.enroller().clear();
+  studio.enroller().set_longest_pause(longest_pause);
   Feedback feedback;
   for (const Heard& heard : recordings) {
     std::vector<Take> takes;
     const auto note = [&](const Take& take) { takes.push_back(take); };
-    session.enroller().push(heard.samples, note);
-    session.enroller().flush(note);
+    studio.enroller().push(heard.samples, note);
+    studio.enroller().flush(note);
     if (takes.empty()) {
       const double peak = peak_dbfs(heard.samples);
       throw host::FileError(heard.name,
@@ -124,10 +129,25 @@ Feedback play(std::span<const Heard> recordings, Session& session) {
   return feedback;
 }
 
+/// A phrase with a pause in it is heard as takes that disagree, and takes in a hurry as too few. So
+/// the usual pause gives way to one with which the takes agree much better.
+Feedback play_with_best_pause(std::span<const Heard> recordings, Studio& studio) {
+  Feedback usual = play(recordings, studio, Enroller::kUsualPause);
+  const Score agreement = studio.finish().agreement;
+  if (agreement > kNat / 2) return usual;
+  for (const std::uint8_t pause : kOtherPauses) {
+    Feedback other = play(recordings, studio, pause);
+    const bool all_heard = other.take_names.size() >= recordings.size();
+    if (all_heard && studio.finish().agreement > std::max(agreement + kNat, kNat / 2)) return other;
+  }
+  return play(recordings, studio, Enroller::kUsualPause);
+}
+
 /// Asks until three takes agree, and returns a recording of each.
-std::vector<Heard> record_takes(const EnrollOptions& options, Session& session) {
+std::vector<Heard> record_takes(const EnrollOptions& options, Studio& studio) {
   host::Microphone microphone(options.device);
-  Enroller& enroller = session.enroller();
+  Enroller& enroller = studio.enroller();
+  enroller.set_longest_pause(kPauseAtMicrophone);
   std::vector<Heard> kept;
   const auto drop = [&](std::size_t index, Advice advice) {
     fmt::print(stderr, "  Take {} was {}.\n", index + 1, describe(advice));
@@ -156,7 +176,7 @@ std::vector<Heard> record_takes(const EnrollOptions& options, Session& session) 
     if (take->advice != Advice::kGood && take->advice != Advice::kTooShort)
       drop(take->index.value_or(kept.size()), take->advice);
     if (kept.size() < kTakesAtMicrophone) continue;
-    const Enrolment trial = session.finish();
+    const Enrolment trial = studio.finish();
     if (!trial.is_speech) break;
     for (std::size_t index = kept.size(); index-- > 0;) {
       if ((trial.odd_takes >> index & 1U) != 0) drop(index, Advice::kUnlikeOthers);
@@ -168,33 +188,33 @@ std::vector<Heard> record_takes(const EnrollOptions& options, Session& session) 
 void enroll(const EnrollOptions& options) {
   train::check_keyword_name(options.keyword);
   host::check_writable(options.output);
-  std::optional<Session> session;
-  session.emplace(options.base.empty() ? "encoder" : options.base, options.keyword);
+  std::optional<Studio> studio;
+  studio.emplace(options.base.empty() ? "encoder" : options.base, options.keyword);
 
   std::vector<Heard> recordings;
   Feedback feedback;
   if (options.audio.empty()) {
-    recordings = record_takes(options, *session);
+    recordings = record_takes(options, *studio);
     feedback.take_names.assign(recordings.size(), recordings.front().name);
   } else {
     for (const fs::path& path : train::list_audio(options.audio)) {
       recordings.push_back(read_takes(path));
       if (recordings.size() > Enroller::kMaxTakes) break;  // `play` refuses that many.
     }
-    feedback = play(recordings, *session);
+    feedback = play_with_best_pause(recordings, *studio);
   }
 
-  Enrolment made = session->finish();
+  Enrolment made = studio->finish();
   // The encoder has learned to ignore whatever is not speech.
   if (made.advice != Advice::kTooFewTakes && !made.is_speech &&
-      !session->base().encoder().blocks.empty()) {
+      !studio->base().encoder().blocks.empty()) {
     if (!options.base.empty()) {
       throw std::runtime_error(fmt::format(
           "the takes are not speech, which is all that {} can hear: leave out -m", options.base));
     }
-    session.emplace("mfcc", options.keyword);
-    feedback = play(recordings, *session);
-    made = session->finish();
+    studio.emplace("mfcc", options.keyword);
+    feedback = play_with_best_pause(recordings, *studio);
+    made = studio->finish();
   }
 
   for (const std::string& message : feedback.messages) report(message);
@@ -211,11 +231,11 @@ void enroll(const EnrollOptions& options) {
   }
   if (made.rival) {
     report(fmt::format("{:?} is {}: {:?}", options.keyword, describe(Advice::kTooClose),
-                       session->base().keyword(*made.rival).name()));
+                       studio->base().keyword(*made.rival).name()));
   } else if (made.advice == Advice::kTooShort && feedback.messages.empty()) {
     report(fmt::format("{:?} is {}", options.keyword, describe(made.advice)));
   }
-  session->model_with(*made.keyword).save(options.output);
+  studio->model_with(*made.keyword).save(options.output);
   fmt::print(stderr, "Enrolled \"{}\" from {} takes, in {} bytes. Try it: cochlet listen -m {}\n",
              printable(options.keyword),
              feedback.take_names.size() - static_cast<std::size_t>(std::popcount(made.odd_takes)),

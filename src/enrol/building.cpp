@@ -33,7 +33,7 @@ struct Tuning {
 constexpr Tuning kEncoderTuning = {
     {nats(-2.25), 0, nats(-2.5)}, 40, nats(32.3), nats(1.35), nats(-1.63), nats(-6.85), 28};
 constexpr Tuning kMfccTuning = {
-    {nats(-2.75), 0, nats(-3.5)}, 0, nats(27), nats(-2.62), nats(3.52), nats(-2.32), 22};
+    {nats(-2.75), 0, nats(-3.5)}, 0, nats(27), nats(-2.62), nats(3.52), nats(-2.32), 34};
 
 /// Scores for each frame. A take needs the first against some other take, which is the same
 /// person's where several people enrol, and the second against the most typical take.
@@ -68,8 +68,8 @@ class Enroller::Builder {
     keyword_.moves = tuning_.moves;
   }
 
-  /// Sets `odd_takes` to those that are unlike the others, and returns the most typical take.
-  std::size_t choose_pattern(std::uint32_t& odd_takes) {
+  /// Notes how well the takes agree and which are odd, and returns the most typical one.
+  std::size_t choose_pattern(Enrolment& result) {
     std::size_t best = 0;
     Score best_support = Numbers::kZero;
     std::uint32_t matched = 0;
@@ -77,10 +77,12 @@ class Enroller::Builder {
       start_from(pattern, states_for(take(pattern).frames));
       Score support = 0;
       std::uint32_t odd = 0;
+      Score worst = -Numbers::kZero;
       for (std::size_t other = 0; other < enroller_.take_count_; ++other) {
         if (other == pattern) continue;
         const Score likeness = align(other);
         const Score frames = take(other).frames;
+        worst = std::min<Score>(worst, likeness / frames);
         if (likeness >= kLikeSome * frames) matched |= 1U << other | 1U << pattern;
         if (likeness < kLikeTypical * frames) odd |= 1U << other;
         support += std::max<Score>(likeness - kLikeTypical * frames, 0);
@@ -88,10 +90,11 @@ class Enroller::Builder {
       if (support > best_support) {
         best = pattern;
         best_support = support;
-        odd_takes = odd;
+        result.odd_takes = odd;
+        result.agreement = worst;
       }
     }
-    odd_takes |= enroller_.all_takes() & ~matched;
+    result.odd_takes |= enroller_.all_takes() & ~matched;
     return best;
   }
 
@@ -318,7 +321,7 @@ Enrolment Enroller::finish(std::string_view name, std::span<std::uint8_t> record
   if (result.advice != Advice::kGood) return result;
 
   Builder builder{*this, record};
-  const std::size_t pattern = builder.choose_pattern(result.odd_takes);
+  const std::size_t pattern = builder.choose_pattern(result);
   result.is_speech = builder.is_speech(pattern);
   const std::uint32_t takes = all_takes() & ~result.odd_takes;
   if (result.odd_takes != 0) result.advice = Advice::kUnlikeOthers;

@@ -90,8 +90,8 @@ std::optional<Take> Enroller::listen() {
     (late ? takes_[take_count_ - 1].rival : rival_) =
         static_cast<std::uint8_t>(spotter_.detection()->keyword);
   }
-  const std::optional<FrameSpan> word = find_word(levels_.subspan(start, heard));
-  if (word && word->last + FrameSpan::kLongestPause + 2 < heard) {
+  const std::optional<FrameSpan> word = find_word(levels_.subspan(start, heard), longest_pause_);
+  if (word && word->last + longest_pause_ + 2 < heard) {
     const int peak =
         *std::max_element(&levels_[start + word->first], &levels_[start + word->last + 1]);
     std::optional<Take> take;
@@ -102,7 +102,8 @@ std::optional<Take> Enroller::listen() {
     forget_sound();
     return take;
   }
-  if (used_ == features_.size() || heard == kMaxTakeFrames + kListeningFrames) {
+  if (used_ == features_.size() ||
+      heard >= kMaxTakeFrames + kListeningFrames - kUsualPause + longest_pause_) {
     overflowed_ = word && word->first < kStaleFrames;
     erase(start, kStaleFrames);
   }

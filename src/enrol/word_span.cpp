@@ -8,6 +8,8 @@ constexpr int kDecibel = 85;
 constexpr int kBelowPeak = 26 * kDecibel;
 constexpr int kAboveNoise = 7 * kDecibel;
 constexpr int kLeastContrast = 9 * kDecibel;
+/// In a tightly cropped word, what seems to be noise this near the peak is the word itself.
+constexpr int kWithinWord = 15 * kDecibel;
 /// Beyond a gap of this many frames, a sound has to be as loud as a syllable. A breath is not.
 constexpr int kLongestFaintGap = 6;
 constexpr int kSyllableBelowPeak = 16 * kDecibel;
@@ -37,7 +39,8 @@ std::int16_t level_of(const LogMel& frame) {
   return static_cast<std::int16_t>(level);
 }
 
-std::optional<FrameSpan> find_word(std::span<const std::int16_t> levels) {
+std::optional<FrameSpan> find_word(std::span<const std::int16_t> levels,
+                                   std::size_t longest_pause) {
   // A peak has to last three frames, so that a click is none.
   std::size_t peak = 0;
   int height = LogMel::kSilent;
@@ -49,18 +52,20 @@ std::optional<FrameSpan> find_word(std::span<const std::int16_t> levels) {
   if (peak == 0 || height - noise_level(levels, peak, true) < kLeastContrast) return std::nullopt;
 
   const int edge = std::clamp(noise_level(levels, peak, false) + kAboveNoise, height - kBelowPeak,
-                              height - kLeastContrast / 2);
+                              height - kWithinWord);
   const int syllable = std::max(edge + 3 * kDecibel, height - kSyllableBelowPeak);
   const auto extend = [&](int direction) {
     int end = static_cast<int>(peak);
+    int audible = end;  // A faint sound shortens a pause, though it does not extend the word.
     const int size = static_cast<int>(levels.size());
     for (int t = end + direction; t >= 0 && t < size; t += direction) {
       const int gap = (t - end) * direction - 1;
-      if (gap > static_cast<int>(FrameSpan::kLongestPause)) break;
+      if ((t - audible) * direction - 1 > static_cast<int>(longest_pause)) break;
       // Across a gap it takes two frames, again so that a click does not count.
       const int level = gap == 0
                             ? levels[t]
                             : std::min(levels[t], levels[std::clamp(t + direction, 0, size - 1)]);
+      if (level > edge) audible = t;
       if (level > (gap <= kLongestFaintGap ? edge : syllable)) end = t;
     }
     return static_cast<std::size_t>(end);

@@ -14,9 +14,10 @@ std::vector<LogMel> log_mel_of(std::span<const std::int16_t> samples) {
 }
 
 bool Clip::find_word() {
+  constexpr std::size_t kLongestPause = 24;  // Frames, between the words of a phrase.
   std::vector<std::int16_t> levels;
   std::ranges::transform(log_mel_of(samples), std::back_inserter(levels), level_of);
-  const std::optional<FrameSpan> word = cochlet::find_word(levels);
+  const std::optional<FrameSpan> word = cochlet::find_word(levels, kLongestPause);
   if (!word) return false;
 
   // A short word is mostly its vowel by this measure, but its faint last consonant tells it apart.

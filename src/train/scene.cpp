@@ -211,10 +211,10 @@ class Composer {
       }
     }
     for (std::size_t t = frame_of(cut.from); t < frame_of(cut.to); ++t) {
-      const auto played =
-          static_cast<float>(frame_ends_[t - kLookaheadFrames] - kWindowSamples / 2 - at);
+      const std::size_t played = frame_ends_[t - kLookaheadFrames] - kWindowSamples / 2 - at;
       scene_.labels[t].clip = &clip;
-      scene_.labels[t].position = cut.from + static_cast<std::size_t>(played * cut.speed);
+      scene_.labels[t].position =
+          cut.from + static_cast<std::size_t>(static_cast<float>(played) * cut.speed);
     }
     const auto add_utterance = [&](int keyword, std::size_t start, std::size_t end, bool required) {
       if (frame_of(start) < frame_of(end)) {

@@ -60,7 +60,7 @@ class Trainer {
     const ModelFile model = learner_.model_with_thresholds(thresholds());
     options_.on_progress("Setting thresholds", 1);
     const double bank_hours =
-        use_bank_ ? static_cast<double>(bank_.scenes() / 2) / kScenesPerHour : 0;
+        use_bank_ ? static_cast<double>(bank_.scenes()) / 2 / kScenesPerHour : 0;
     return {model, expected, fine_tune_,
             bank_hours + speech_share_ * hours_of(material_.held_out_background)};
   }

@@ -98,8 +98,8 @@ TEST_CASE("the commands models name new speakers' clips", "[corpus]") {
                                  corpus("noise/dev"), corpus("commands/dev")});
     return json_number(outcome.out, "balanced_accuracy");
   };
-  CHECK(accuracy("commands") > 0.90);
-  CHECK(accuracy("commands-mfcc") > 0.80);
+  CHECK(accuracy("commands") > 0.94);
+  CHECK(accuracy("commands-mfcc") > 0.91);
 }
 
 TEST_CASE("the wake model finds new speakers' words in noise", "[corpus]") {
@@ -107,6 +107,6 @@ TEST_CASE("the wake model finds new speakers' words in noise", "[corpus]") {
   const Outcome outcome =
       run({"eval", "-m", "wake", "--front-end", front_end, "--format", "json", "--background",
            corpus("librispeech/dev"), "--noise", corpus("noise/dev"), corpus("wake/dev")});
-  CHECK(json_number(outcome.out, "missed_at_rate") < 0.12);
+  CHECK(json_number(outcome.out, "missed_at_rate") < 0.08);
   CHECK(json_number(outcome.out, "median_delay") < 0.25);
 }

@@ -43,6 +43,29 @@ TEST_CASE("enroll makes a keyword from three files, or from one with three takes
   CHECK(here.heard_by("b.cochlet") == "лампа");
 }
 
+TEST_CASE("enroll keeps a phrase whole across a pause, and parts takes that follow closely") {
+  const Studio here;
+  const Samples slow =
+      join({silence(0.5), word("front"), silence(0.3), word("center"), silence(0.5)});
+  for (const char* name : {"slow.wav", "slow2.wav", "slow3.wav"}) here.record(name, slow);
+  REQUIRE(here("cochlet enroll -o a.cochlet -k lamp slow*.wav").status == 0);
+  const Outcome found = here("cochlet spot --format json -m a.cochlet slow.wav");
+  CHECK(json_number(found.out, "end") - json_number(found.out, "start") > 1.1);
+
+  const Samples quick = join({word("rear"), silence(0.2)});
+  here.record("quick.wav", join({silence(0.5), quick, quick, quick}));
+  CHECK(here("cochlet enroll -o b.cochlet -k rear quick.wav").err.find("from 3 takes") !=
+        std::string::npos);
+}
+
+TEST_CASE("models saved in format 1 still open and find their word") {
+  const std::string features = GENERATE(as<std::string>{}, "encoder", "mfcc");
+  const Outcome outcome = run({"spot", "--format", "json", "-m",
+                               COCHLET_SOURCE_DIR "/tests/saved/version-1-" + features + ".cochlet",
+                               alsa_speech("Front_Center"), alsa_speech("Rear_Left")});
+  CHECK(column(outcome, "keyword") == "center");
+}
+
 TEST_CASE("enroll adds to a model, and replaces a keyword of the same name") {
   const Studio here;
   REQUIRE(here("cochlet enroll -o a.cochlet -m commands -k lamp takes").status == 0);
