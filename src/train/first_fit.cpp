@@ -69,7 +69,8 @@ WordModel fit_word(const std::string& name, const Clips& takes, std::span<const 
   std::vector<std::size_t> lengths;
   for (const Clip* take : takes) lengths.push_back((take->end - take->start) / kHopSamples);
   std::ranges::sort(lengths);
-  const std::size_t count = Enroller::states_for(lengths[lengths.size() / 2]) - 1;
+  const std::size_t count =
+      std::max(Enroller::states_for(lengths[lengths.size() / 2]) - 1, Keyword::kMinStates);
 
   const Stage stage{{{Pool::Use::kWord, 1, takes}}, noises, 0.5F, 0};
   const std::vector<hmm::Sequence> words =

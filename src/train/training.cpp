@@ -1,6 +1,7 @@
 #include "training.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "calibration.hpp"
 #include "first_fit.hpp"
@@ -19,6 +20,16 @@ constexpr double kSpeechHoursForMfcc = 0.25;
 constexpr std::size_t kShortestWordInParts = kSampleRate / 2;
 /// The held-out takes join in after this share of the steps.
 constexpr double kFirstPart = 0.7;
+constexpr float kFineTuningRate = 0.2F;
+constexpr Chains::Style kEncoderStyle = {.background = Chains::BackgroundRule::kFixed,
+                                         .longest_mean = kEncoderShape.sharpness,
+                                         .rate = 0.015F,
+                                         .longest_background_mean = kEncoderShape.sharpness};
+constexpr Chains::Style kMfccStyle = {.background = Chains::BackgroundRule::kDiscriminate,
+                                      .longest_mean = 60,
+                                      .rate = 0.05F,
+                                      .longest_background_mean = 60,
+                                      .false_alarm_weight = 1};
 
 class Trainer {
  public:
@@ -35,18 +46,15 @@ class Trainer {
     fine_tune_ = !options.mfcc && speech_hours >= kSpeechHoursToFineTune &&
                  takes_ >= kTakesToFineTune * material.words.size();
     use_bank_ = !options.mfcc && !fine_tune_;
-    if (use_bank_ && bank_.scenes() < 2)
+    if (use_bank_ && bank_.scenes() < 2) {
       throw std::runtime_error("the encoder has no bank of speech to set thresholds on");
+    }
   }
 
   Trained run() {
     set_stage(false);
     start();
-    const double base_steps = options_.mfcc ? 1000 : fine_tune_ ? 2000 : 300;
-    const auto steps = static_cast<std::size_t>(
-                           options_.effort *
-                           (base_steps + std::min(static_cast<double>(takes_), 3 * base_steps))) +
-                       1;
+    const std::size_t steps = step_count();
     const auto first_part = static_cast<std::size_t>(kFirstPart * static_cast<double>(steps));
     learn(0, first_part / 2, first_part, steps);
     mine();
@@ -66,15 +74,22 @@ class Trainer {
   }
 
  private:
+  /// A step more for each take, up to four times the least.
+  [[nodiscard]] std::size_t step_count() const {
+    std::size_t least = fine_tune_ ? 2000 : 300;
+    if (options_.mfcc) least = 1000;
+    const auto usual = static_cast<double>(least + std::min(takes_, 3 * least));
+    return static_cast<std::size_t>(options_.effort * usual) + 1;
+  }
+
   void set_stage(bool with_held_out) {
     stage_ = {{}, material_.noises, options_.mfcc ? 0.25F : 1};
     Clips long_takes;
     for (const Material::Word& word : material_.words) {
       Clips takes;
-      // Both lists are in the same order.
-      auto held = word.held_out.begin();
+      const std::set<const Clip*> held_out(word.held_out.begin(), word.held_out.end());
       for (const Clip* take : word.takes) {
-        if (held != word.held_out.end() && *held == take && (++held, !with_held_out)) continue;
+        if (!with_held_out && held_out.contains(take)) continue;
         takes.push_back(take);
         if (take->end - take->start > kShortestWordInParts) long_takes.push_back(take);
       }
@@ -106,20 +121,16 @@ class Trainer {
       words.push_back(fit_word(word.name, stage_.pools[words.size()].clips, material_.noises,
                                learner_.encoder, shape, options_.seed));
     }
-    using Rule = Chains::BackgroundRule;
     if (options_.mfcc) {
       const Background background =
           fit_background([&](Random& random) { return draw(random); }, {}, shape, options_.seed);
-      learner_.chains.emplace(words, background,
-                              Chains::Style{Rule::kDiscriminate, 60, 0.05F, 60, 1},
-                              learner_.parameters);
+      learner_.chains.emplace(words, background, kMfccStyle, learner_.parameters);
     } else {
       const Background background{States::from(base_->silence()), States::from(base_->filler())};
-      learner_.chains.emplace(words, background,
-                              Chains::Style{Rule::kFixed, shape.sharpness, 0.015F, shape.sharpness},
-                              learner_.parameters);
+      learner_.chains.emplace(words, background, kEncoderStyle, learner_.parameters);
     }
-    if (fine_tune_) learner_.network.emplace(base_->encoder(), 0.2F, learner_.parameters);
+    if (fine_tune_)
+      learner_.network.emplace(base_->encoder(), kFineTuningRate, learner_.parameters);
     options_.on_progress("Baum-Welch", 1);
   }
 
