@@ -1,6 +1,7 @@
 #include "learner.hpp"
 
 #include "likeness_loss.hpp"
+#include "parallel_for.hpp"
 
 namespace cochlet::train {
 namespace {
@@ -63,15 +64,14 @@ Losses Learner::step(const SceneSource& source, std::uint64_t seed, std::size_t 
                      std::size_t steps) {
   std::vector<Gradients> parts(kScenesPerStep / 2);
   std::vector<Losses> losses(parts.size());
-#pragma omp parallel for schedule(dynamic)
-  for (std::size_t part = 0; part < parts.size(); ++part) {
+  parallel_for(parts.size(), [&](std::size_t part) {
     Random random{seed, step * parts.size() + part};
     const bool are_twins = twins != nullptr && part % 2 == 0;
     parts[part] = parameters.zero_gradients();
     losses[part] =
         learn(are_twins ? make_twins(*twins, random) : std::array{source(random), source(random)},
               are_twins, parts[part]);
-  }
+  });
   parameters.update(parts, pace_at(step, steps));
   refresh();
 

@@ -6,6 +6,8 @@
 #include <iomanip>
 #include <sstream>
 
+#include "parallel_for.hpp"
+
 namespace cochlet::train {
 namespace {
 
@@ -28,16 +30,15 @@ Gradients Parameters::zero_gradients() const {
 
 void Parameters::update(std::span<const Gradients> parts, float pace) {
   ++updates_;
-#pragma omp parallel for schedule(dynamic)
-  for (Id id = 0; id < entries_.size(); ++id) {
-    if (entries_[id].rule.rate == 0) continue;
+  parallel_for(entries_.size(), [&](Id id) {
+    if (entries_[id].rule.rate == 0) return;
     // Summing in a fixed order gives the same bytes with any number of threads.
     Matrix sum = parts.front()[id];
     for (const Gradients& part : parts.subspan(1)) {
       add_scaled(part[id].values.data(), 1, sum.values.size(), sum.values.data());
     }
     update(entries_[id], std::move(sum), pace);
-  }
+  });
 }
 
 void Parameters::update(Entry& entry, Matrix direction, float pace) const {
